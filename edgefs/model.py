@@ -1,0 +1,78 @@
+"""A model file: texts in, unit vectors out. The runtime does not know which encoder is inside."""
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from edgefs.batching import equal_length_batches
+from edgefs.errors import EdgefsError
+from edgefs.formats import check_version, tokenizer_settings
+from edgefs.head import HeadSettings
+from edgefs.tokenizer import ID_BYTES, Tokenizer
+
+FORMAT_VERSION = 1
+BUNDLED = Path(__file__).with_name("bundled.onnx")
+INPUT, OUTPUT = "input_ids", "vector"
+SETTINGS_KEY, TOKENIZER_KEY = "edgefs.model", "edgefs.tokenizer"
+# Small enough for a batch's activations to stay in a core's cache.
+BATCH_TOKENS = 1024
+
+
+class Model:
+    """An encoder with its tokeniser and its head's settings. Safe to share between threads."""
+
+    def __init__(self, content: bytes, source: str | Path = "model") -> None:
+        self.content = content
+        self.source = source
+        options = onnxruntime.SessionOptions()
+        # Threads take whole batches instead: that scales better, and nothing spins while idle.
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4
+        try:
+            self._session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+            self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+            if SETTINGS_KEY not in self.metadata:
+                raise EdgefsError(f"{source}: an ONNX file, but not one that `edgefs export` wrote")
+            settings = json.loads(self.metadata[SETTINGS_KEY])
+            check_version(source, "model", settings["version"], FORMAT_VERSION)
+            self.tokenizer = Tokenizer(
+                self.metadata[TOKENIZER_KEY], tokenizer_settings(settings["tokenizer"])
+            )
+            self.head = HeadSettings(**settings["head"])
+            self.width: int = settings["width"]
+        except EdgefsError:
+            raise
+        except Exception as error:  # onnxruntime and tokenizers have no common base class.
+            raise EdgefsError(f"{source}: not an edgefs model, or cut short or damaged") from error
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str] | None = None) -> "Model":
+        """Open a model file, or the bundled one."""
+        file = BUNDLED if path is None else Path(path)
+        if file.is_dir():
+            raise EdgefsError(f"{file}: is a folder; `edgefs export {file}` makes a model of a checkpoint")
+        return cls(file.read_bytes(), file)
+
+    def __reduce__(self) -> tuple[type["Model"], tuple[bytes, str | Path]]:
+        return Model, (self.content, self.source)
+
+    def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """(texts, width) unit vectors; zero for a blank text."""
+        return self.encode_packed(self.tokenizer.pack(texts)[0])
+
+    def encode_packed(self, packed: Sequence[bytes]) -> NDArray[np.float32]:
+        if len(packed) == 1 and packed[0]:  # Sorting would take longer than the encoder does.
+            return self._run(packed[0], 1)
+        vectors = np.zeros((len(packed), self.width), np.float32)
+        lengths = np.fromiter(map(len, packed), np.int64, len(packed)) // ID_BYTES
+        for rows in equal_length_batches(lengths, BATCH_TOKENS):
+            vectors[rows] = self._run(b"".join(map(packed.__getitem__, rows.tolist())), len(rows))
+        return vectors
+
+    def _run(self, ids: bytes, count: int) -> NDArray[np.float32]:
+        return self._session.run([OUTPUT], {INPUT: np.frombuffer(ids, np.int32).reshape(count, -1)})[0]

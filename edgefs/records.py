@@ -1,0 +1,43 @@
+"""The one reader of users' files."""
+
+import gzip
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from edgefs.errors import EdgefsError
+from edgefs.labels import Label
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What the user may say about a file."""
+
+    encoding: str = "utf-8-sig"
+
+
+@dataclass(slots=True)
+class Record:
+    line: int
+    text: str
+    label: Label | None
+    fields: dict[str, Any]
+
+
+def read_records(path: Path, options: ReadOptions, labelled: bool) -> Iterator[Record]:
+    """Stream a file's records. If `labelled`, each has a label, and its text may be blank."""
+    opener = gzip.open if path.suffix == ".gz" else open
+    with opener(path, "rt", encoding=options.encoding) as lines:
+        for number, line in enumerate(lines, 1):
+            if not line.strip():
+                continue
+            try:
+                fields = {"text": line.strip()} if ".txt" in path.suffixes else json.loads(line)
+            except ValueError as error:
+                raise EdgefsError(f"{path}:{number}: not valid JSON") from error
+            needed = "label" if labelled else "text"
+            if needed not in fields:
+                raise EdgefsError(f'{path}:{number}: no "{needed}" field')
+            yield Record(number, fields.get("text", ""), fields.get("label"), fields)

@@ -1,0 +1,1 @@
+"""Training: encoders, objectives and the one loop. Needs the `train` extra."""

@@ -1,0 +1,61 @@
+"""What the objectives, the checkpoints and the export need of any encoder."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from edgefs.batching import equal_length_batches
+from edgefs.episodes import Rows
+from edgefs.evaluation import Vectors
+from edgefs.tokenizer import Tokenizer
+from edgefs.train.token_store import TokenStore
+
+BATCH_TOKENS = 1024
+
+
+class Encoder(nn.Module, ABC):
+    """Maps token ids to unit vectors. A subclass is rebuilt by `Subclass(tokenizer, settings)`."""
+
+    tokenizer: Tokenizer
+    settings: Any  # A dataclass of JSON values.
+    width: int
+
+    @abstractmethod
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """(batch, tokens) ids, padded on the right where `mask` is false, to (batch, width)."""
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def store(self, texts: Sequence[str]) -> TokenStore:
+        return TokenStore(self.tokenizer, texts, self.device)
+
+    def encode_rows(self, store: TokenStore, rows: Rows) -> Tensor:
+        """Vectors with gradients; zero for empty texts. A CPU takes them by length, to save padding."""
+        lengths = store.lengths[rows]
+        order = np.argsort(lengths, kind="stable")
+        count = 1 if self.device.type != "cpu" else int(np.clip(lengths.sum() // BATCH_TOKENS, 1, 4))
+        parts = []
+        for part in np.array_split(rows[order], min(count, len(rows))):
+            ids, mask = store.batch(part)
+            present = mask[:, :1].clone()
+            mask[:, 0] = True
+            parts.append(self(ids, mask) * present)
+        return torch.cat(parts)[torch.as_tensor(np.argsort(order)).to(self.device, non_blocking=True)]
+
+    @torch.no_grad()
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """(texts, width) vectors as the device would have them; zero for a blank text."""
+        store = self.store(texts)
+        vectors = np.zeros((len(texts), self.width), np.float32)
+        was_training = self.training
+        self.eval()
+        for rows in equal_length_batches(store.lengths, BATCH_TOKENS):
+            vectors[rows] = self(*store.batch(rows)).float().cpu().numpy()
+        self.train(was_training)
+        return vectors

@@ -1,0 +1,33 @@
+"""Calibrate, write and check: all of `edgefs export`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from edgefs.atomic import atomic_write
+from edgefs.datasets import read_labelled
+from edgefs.episodes import LabelledSet
+from edgefs.evaluation import EncodedSet
+from edgefs.export.calibrate import calibrate
+from edgefs.export.model_file import model_file
+from edgefs.export.parity import Parity, check_parity
+from edgefs.model import Model
+from edgefs.records import ReadOptions
+from edgefs.train.checkpoint import Checkpoint
+
+# Model-written English texts on unrelated subjects, for when a checkpoint comes with no labelled data.
+PROBE = Path(__file__).with_name("probe.jsonl")
+
+
+def export(checkpoint: Checkpoint, out: Path, int8: bool, calibration: Sequence[LabelledSet] = ()) -> Parity:
+    """The head is calibrated on the probe and on `calibration`, or else the checkpoint's validation set."""
+    encoder = checkpoint.encoder
+    probe = read_labelled([PROBE], ReadOptions(), group_by="domain")
+    sets = [EncodedSet.of(data, encoder.encode) for data in (probe, *calibration)]
+    if checkpoint.validation and not calibration:
+        sets.append(checkpoint.validation)
+    head = calibrate(sets, checkpoint.head_settings())
+    content = model_file(checkpoint, head, int8)
+    parity = check_parity(encoder, Model(content, out), probe, int8)
+    with atomic_write(out) as file:
+        file.write(content)
+    return parity

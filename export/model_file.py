@@ -1,0 +1,31 @@
+"""A checkpoint as one ONNX file: the encoder's graph, and everything else in its metadata."""
+
+import json
+from dataclasses import replace
+
+from onnx import helper
+
+from edgefs.errors import EdgefsError
+from edgefs.export.bilstm_graph import bilstm_graph
+from edgefs.head import HeadSettings
+from edgefs.model import FORMAT_VERSION, SETTINGS_KEY, TOKENIZER_KEY
+from edgefs.train.bilstm import BiLstmEncoder
+from edgefs.train.checkpoint import Checkpoint
+from edgefs.train.from_model import REFERENCE_KEY
+
+
+def model_file(checkpoint: Checkpoint, head: HeadSettings, int8: bool) -> bytes:
+    encoder = checkpoint.encoder
+    if not isinstance(encoder, BiLstmEncoder):
+        raise EdgefsError("only a BiLSTM can be exported")
+    model = bilstm_graph(encoder, int8)
+    settings = {"version": FORMAT_VERSION, "width": encoder.width, "int8": int8}
+    reference = checkpoint.reference.rows.detach().cpu().double().round(decimals=6)
+    metadata = {
+        SETTINGS_KEY: json.dumps(settings | replace(checkpoint, head=head).settings()),
+        TOKENIZER_KEY: encoder.tokenizer.definition,
+        REFERENCE_KEY: json.dumps(reference.tolist(), separators=(",", ":")),
+    }
+    model.producer_name = "edgefs"
+    helper.set_model_props(model, metadata)
+    return model.SerializeToString()

@@ -1,0 +1,65 @@
+"""Gather what the bundled model may learn from, less every text that a test set also has."""
+
+import gzip
+import json
+import random
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from benchmarks.recipe.debian_text import package_descriptions
+
+OPEN_SETS = ("hwu64", "liu54", "snips", "goemotions", "fewrel_val")
+WRITTEN = Path(__file__).with_name("written")
+DEBIAN_SAMPLE = 25_000
+
+Row = dict[str, str]
+
+
+def read_rows(path: Path) -> list[Row]:
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def fingerprint(text: str) -> str:
+    """What two texts share when they differ only in case, spacing and punctuation."""
+    return re.sub(r"\W", "", text.lower())
+
+
+def held_out_fingerprints(data: Path) -> set[str]:
+    files = (path for path in data.glob("*/*.jsonl.gz") if path.parent.name not in OPEN_SETS)
+    return {fingerprint(row["text"]) for path in files for row in read_rows(path)}
+
+
+def written_sets() -> dict[str, list[Row]]:
+    """The model-written, model-labelled texts: `# domain`, `## class`, then one text a line."""
+    sets: dict[str, list[Row]] = defaultdict(list)
+    for path in sorted(WRITTEN.glob("*.txt")):
+        domain = label = ""
+        for line in path.read_text(encoding="utf-8").splitlines():
+            if line.startswith("# "):
+                domain = line[2:]
+            elif line.startswith("## "):
+                label = line[3:]
+            elif line.strip():
+                name = "written_" + path.stem.rsplit("_", 1)[0]
+                sets[name].append({"text": line, "label": label, "domain": domain})
+    return sets
+
+
+def gather(data: Path, out: Path) -> None:
+    """Write `out/unlabelled/*.txt` and `out/labelled/*.jsonl`."""
+    held_out = held_out_fingerprints(data)
+    labelled = {name: read_rows(data / name / "all.jsonl.gz") for name in OPEN_SETS} | written_sets()
+    for name, rows in labelled.items():
+        kept = (json.dumps(row) for row in rows if fingerprint(row["text"]) not in held_out)
+        write_lines(out / "labelled" / f"{name}.jsonl", list(kept))
+    for name, texts in zip(("summaries", "paragraphs"), package_descriptions("en"), strict=True):
+        sample = random.Random(0).sample(texts, DEBIAN_SAMPLE)
+        kept_texts = [text for text in sample if fingerprint(text) not in held_out]
+        write_lines(out / "unlabelled" / f"debian_{name}.txt", kept_texts)
+
+
+def write_lines(path: Path, lines: list[str]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")

@@ -7,7 +7,15 @@ from pathlib import Path
 from edgefs.episodes import LabelledSet
 from edgefs.errors import EdgefsError
 from edgefs.labels import Label
-from edgefs.records import ReadOptions, read_records
+from edgefs.records import ReadOptions, Record, read_records
+
+
+def read_support(path: Path, options: ReadOptions) -> list[Record]:
+    """A support set. Every record has a label; a blank text declares its class by name alone."""
+    records = list(read_records(path, options, labelled=True))
+    if not records:
+        raise EdgefsError(f"{path}: no examples")
+    return records
 
 
 def read_texts(path: Path, options: ReadOptions) -> list[str]:

@@ -4,18 +4,33 @@ import gzip
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
 from edgefs.errors import EdgefsError
 from edgefs.labels import Label
 
+DEFAULT_ENCODING = "utf-8"
+
+
+class FileFormat(StrEnum):
+    JSONL = "jsonl"
+    JSON = "json"
+    CSV = "csv"
+    TSV = "tsv"
+    TEXT = "text"
+    FASTTEXT = "fasttext"
+
 
 @dataclass(frozen=True)
 class ReadOptions:
     """What the user may say about a file."""
 
-    encoding: str = "utf-8-sig"
+    format: FileFormat | None = None
+    encoding: str = DEFAULT_ENCODING
+    text_column: str | None = None
+    label_column: str | None = None
 
 
 @dataclass(slots=True)

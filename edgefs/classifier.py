@@ -5,14 +5,17 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from edgefs.classifier_file import read_classifier, write_classifier
 from edgefs.errors import EdgefsError
 from edgefs.evaluation import Vectors
-from edgefs.head import Head, class_probabilities, fit_head, fit_probability
+from edgefs.fitted import Fitted
+from edgefs.head import class_probabilities, fit_probability
 from edgefs.inputs import as_labels, as_texts
 from edgefs.labels import Label
 from edgefs.model import Model
@@ -35,27 +38,6 @@ class Predictions:
     cut: int  # How many texts were longer than the model reads.
 
 
-@dataclass(frozen=True)
-class Fitted:
-    """All that fitting yields, replaced whole so that no thread sees half a change."""
-
-    model: Model
-    support: SupportSet
-    head: Head
-    classes: NDArray[Any]
-
-    @classmethod
-    def of(cls, model: Model, support: SupportSet, label_names: bool) -> "Fitted":
-        support = support.named(model.encode)
-        head = fit_head(np, support.summary(label_names), model.head)
-        single = Head(**{name: np.asarray(value, np.float32) for name, value in vars(head).items()})
-        labels = [known.label for known in support.classes]
-        classes = np.array(labels, dtype=object)
-        if len({type(label) for label in labels}) == 1 and not isinstance(labels[0], str):
-            classes = np.array(labels)  # scikit-learn's metrics refuse numbers in an object array.
-        return cls(model, support, single, classes)
-
-
 class Classifier:
     """Classifies texts from a few examples a class, with no training.
 
@@ -72,7 +54,7 @@ class Classifier:
 
     def __init__(
         self,
-        model: str | os.PathLike[str] | None = None,
+        model: str | os.PathLike[str] | Model | None = None,
         threads: int = 1,
         label_names: bool = True,
         min_confidence: float = 0.0,
@@ -84,7 +66,7 @@ class Classifier:
 
     def fit(self, texts: Iterable[str | None], labels: Iterable[Label]) -> Self:
         """Start again from these examples. A blank or None text declares a class by its name alone."""
-        model = Model.load(self.model)
+        model = self.model if isinstance(self.model, Model) else Model.load(self.model)
         return self._extend(model, SupportSet.empty(model.width), texts, labels)
 
     def add(self, texts: Iterable[str | None], labels: Iterable[Label]) -> Self:
@@ -95,6 +77,18 @@ class Classifier:
         """Forget a class and its examples."""
         self._fitted = Fitted.of(self.fitted.model, self.fitted.support.without(label), self.label_names)
         return self
+
+    def save(self, path: str | os.PathLike[str], keep_text: bool = False) -> None:
+        """Write one ONNX file with the model and the classes; the examples' texts only if `keep_text`."""
+        write_classifier(Path(path), self.fitted, self.label_names, keep_text)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], threads: int = 1, min_confidence: float = 0.0) -> Self:
+        """Open a file from `save` or `edgefs fit`. It can still `add` and `remove`."""
+        fitted, label_names = read_classifier(Path(path))
+        classifier = cls(fitted.model, threads, label_names, min_confidence)
+        classifier._fitted = fitted
+        return classifier
 
     @property
     def fitted(self) -> Fitted:

@@ -43,6 +43,11 @@ class SupportSet:
     def empty(cls, width: int) -> "SupportSet":
         return cls(np.zeros((width, width)))
 
+    @classmethod
+    def of(cls, classes: Sequence[SupportClass]) -> "SupportSet":
+        """From at least one class, in label order."""
+        return cls(_gram(np.concatenate([known.vectors for known in classes])), tuple(classes))
+
     def added(self, texts: Sequence[str | None], labels: Sequence[Label], vectors: Vectors) -> "SupportSet":
         """With these examples too. A zero vector, which a blank text has, only declares its class."""
         rows_of: dict[str, list[int]] = defaultdict(list)

@@ -8,6 +8,7 @@ from edgefs.cli.classify import classify
 from edgefs.cli.distill import distill
 from edgefs.cli.evaluate import evaluate
 from edgefs.cli.export import export
+from edgefs.cli.fit import fit
 from edgefs.cli.train import train
 from edgefs.errors import EdgefsError
 
@@ -21,6 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(classify)
+app.command()(fit)
 app.command("eval")(evaluate)
 app.command()(train)
 app.command()(distill)

@@ -2,29 +2,25 @@
 
 import os
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from edgefs import scoring
 from edgefs.classifier_file import read_classifier, write_classifier
 from edgefs.errors import EdgefsError
-from edgefs.evaluation import Vectors
+from edgefs.estimator import Estimator
 from edgefs.fitted import Fitted
-from edgefs.head import class_probabilities, fit_probability
-from edgefs.inputs import as_labels, as_texts
-from edgefs.labels import Label
+from edgefs.inputs import as_examples, as_texts
+from edgefs.labels import Label, label_key
 from edgefs.model import Model
+from edgefs.scoring import CHUNK_TEXTS as CHUNK_TEXTS
 from edgefs.support_set import SupportSet
-
-# Texts a thread takes at once: enough to fill batches of every length.
-CHUNK_TEXTS = 4096
-# Scores held at once, so that memory stays flat however many classes there are.
-BLOCK_SCORES = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -38,7 +34,7 @@ class Predictions:
     cut: int  # How many texts were longer than the model reads.
 
 
-class Classifier:
+class Classifier(Estimator):
     """Classifies texts from a few examples a class, with no training.
 
     >>> clf = Classifier().fit(["where is my parcel", "I want my money back"], ["delivery", "refund"])
@@ -66,6 +62,7 @@ class Classifier:
 
     def fit(self, texts: Iterable[str | None], labels: Iterable[Label]) -> Self:
         """Start again from these examples. A blank or None text declares a class by its name alone."""
+        self._check_settings()
         model = self.model if isinstance(self.model, Model) else Model.load(self.model)
         return self._extend(model, SupportSet.empty(model.width), texts, labels)
 
@@ -92,7 +89,7 @@ class Classifier:
 
     @property
     def fitted(self) -> Fitted:
-        if not hasattr(self, "_fitted"):
+        if not self.__sklearn_is_fitted__():
             raise NotFittedError("this Classifier has no examples yet; call fit(texts, labels) first")
         return self._fitted
 
@@ -103,42 +100,62 @@ class Classifier:
 
     def predict(self, texts: Iterable[str | None]) -> NDArray[Any]:
         """(queries,) labels. None for a blank text, or where the confidence is under `min_confidence`."""
-        return self.classify(texts).labels
+        if self.min_confidence:
+            return self.classify(texts).labels
+        fitted = self.fitted
+        (best,), blank, _ = self._score(fitted, texts, scoring.best_class)
+        return _labels(fitted, best, blank)
 
     def predict_proba(self, texts: Iterable[str | None]) -> NDArray[np.float32]:
-        """(queries, classes) the chance of each class if one of them fits. Even for a blank text."""
+        """(queries, classes) the chance of each class if one of them fits; all alike for a blank text."""
         fitted = self.fitted
-        vectors = fitted.model.encode(as_texts(texts))
-        probabilities = class_probabilities(np, fitted.head, vectors)
-        probabilities[~vectors.any(axis=1)] = 1 / len(fitted.classes)
+        (probabilities,), blank, _ = self._score(fitted, texts, scoring.probabilities)
+        if blank:
+            probabilities[blank] = 1 / len(fitted.classes)
         return probabilities
 
     def classify(self, texts: Iterable[str | None], top_k: int = 1) -> Predictions:
         """The labels with their confidence, and the `top_k` best classes of each query."""
-        fitted, queries = self.fitted, as_texts(texts)
-        if top_k < 1 or self.threads < 1:
-            raise EdgefsError(f"top_k and threads must be at least 1, not {top_k} and {self.threads}")
-        rank = partial(_rank, fitted, min(top_k, len(fitted.classes)))
-        if len(queries) <= CHUNK_TEXTS:
-            top, confidence, cut = rank(queries)
-        else:
-            chunks = (queries[start : start + CHUNK_TEXTS] for start in range(0, len(queries), CHUNK_TEXTS))
-            with ThreadPoolExecutor(self.threads) as pool:
-                tops, confidences, cuts = zip(*pool.map(rank, chunks), strict=True)
-            top, confidence, cut = np.concatenate(tops), np.concatenate(confidences), sum(cuts)
-        labels, best = fitted.classes[top[:, 0]], confidence[:, 0]
-        unanswered = (best < self.min_confidence) if self.min_confidence else (best == 0)
-        if unanswered.any():
-            labels = labels.astype(object)
-            labels[unanswered] = None
-        return Predictions(labels, best, top, confidence, cut)
+        if top_k < 1:
+            raise EdgefsError(f"top_k must be at least 1, not {top_k}")
+        fitted = self.fitted
+        (top, confidence), unanswered, cut = self._score(fitted, texts, partial(scoring.top_classes, top_k))
+        if unanswered:
+            confidence[unanswered] = 0
+        best = confidence[:, 0]
+        if self.min_confidence:
+            unanswered = np.flatnonzero(best < self.min_confidence).tolist()
+        return Predictions(_labels(fitted, top[:, 0], unanswered), best, top, confidence, cut)
+
+    def score(self, texts: Iterable[str | None], labels: Iterable[Label]) -> float:
+        """The share of the texts that get their label. No answer counts as a wrong one."""
+        queries, answers = as_examples(texts, labels)
+        if not queries:
+            raise EdgefsError("there are no texts to score")
+        return fmean(
+            found is not None and label_key(found) == label_key(answer)
+            for found, answer in zip(self.predict(queries).tolist(), answers, strict=True)
+        )
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_fitted")
+
+    def _check_settings(self) -> None:
+        if self.threads < 1:
+            raise EdgefsError(f"threads must be at least 1, not {self.threads}")
+        if not 0 <= self.min_confidence <= 1:
+            raise EdgefsError(f"min_confidence must be from 0 to 1, not {self.min_confidence}")
+
+    def _score(
+        self, fitted: Fitted, texts: Iterable[str | None], scorer: scoring.Scorer
+    ) -> tuple[scoring.Results, list[int], int]:
+        self._check_settings()
+        return scoring.score_texts(fitted, as_texts(texts), scorer, self.threads)
 
     def _extend(
         self, model: Model, support: SupportSet, texts: Iterable[str | None], labels: Iterable[Label]
     ) -> Self:
-        new_texts, new_labels = as_texts(texts), as_labels(labels)
-        if len(new_texts) != len(new_labels):
-            raise EdgefsError(f"{len(new_texts)} texts but {len(new_labels)} labels; each text needs one")
+        new_texts, new_labels = as_examples(texts, labels)
         support = support.added(new_texts, new_labels, model.encode(new_texts))
         self._fitted = Fitted.of(model, support, self.label_names)
         return self
@@ -148,22 +165,9 @@ class NotFittedError(EdgefsError, AttributeError):
     """An AttributeError too, so that `hasattr(clf, "classes_")` is false before `fit`."""
 
 
-def _rank(fitted: Fitted, top_k: int, texts: list[str]) -> tuple[NDArray[np.int64], Vectors, int]:
-    """The best classes, the confidence in each (exactly 0 only for a blank text), and the texts cut."""
-    packed, cut = fitted.model.tokenizer.pack(texts)
-    vectors = fitted.model.encode_packed(packed)
-    top = np.empty((len(texts), top_k), np.int64)
-    confidence = np.empty((len(texts), top_k), np.float32)
-    size = max(1, BLOCK_SCORES // len(fitted.classes))
-    for start in range(0, len(texts), size):
-        block = slice(start, start + size)
-        probabilities = class_probabilities(np, fitted.head, vectors[block])
-        if top_k == 1:
-            best = probabilities.argmax(axis=1, keepdims=True)
-        else:
-            best = np.argsort(-probabilities, axis=1, kind="stable")[:, :top_k]
-        fits = np.maximum(fit_probability(np, fitted.head, vectors[block]), 1e-9)
-        top[block], confidence[block] = best, np.take_along_axis(probabilities, best, axis=1) * fits
-    if not all(packed):
-        confidence[[not ids for ids in packed]] = 0
-    return top, confidence, cut
+def _labels(fitted: Fitted, best: NDArray[np.int64], unanswered: list[int]) -> NDArray[Any]:
+    labels = fitted.classes[best]
+    if unanswered:
+        labels = labels.astype(object)
+        labels[unanswered] = None
+    return labels

@@ -159,9 +159,14 @@ def fit_head(xp: ModuleType, support: Support, settings: HeadSettings) -> Head:
     )
 
 
+def transformed(head: Head, queries: Array) -> Array:
+    """(queries, N) (q − μ)W."""
+    return queries @ head.transform + head.offset
+
+
 def cosine_scores(xp: ModuleType, head: Head, queries: Array) -> Array:
     """(queries, N) cos(qW, r_c), softened."""
-    moved = queries @ head.transform + head.offset
+    moved = transformed(head, queries)
     length = xp.sqrt(_dot(moved, moved) + (head.softening**2 + TINY))
     return _times_references(moved, head.reference_own, head.reference_shared) / length
 

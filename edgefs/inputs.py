@@ -20,6 +20,13 @@ def as_texts(values: Iterable[Any]) -> list[str]:
     return texts
 
 
+def as_examples(texts: Iterable[Any], labels: Iterable[Any]) -> tuple[list[str], list[Label]]:
+    text_list, label_list = as_texts(texts), as_labels(labels)
+    if len(text_list) != len(label_list):
+        raise EdgefsError(f"{len(text_list)} texts but {len(label_list)} labels; each text needs one")
+    return text_list, label_list
+
+
 def as_labels(values: Iterable[Any]) -> list[Label]:
     labels = [
         label.item() if hasattr(label, "dtype") and not label.ndim else label
@@ -34,11 +41,13 @@ def as_labels(values: Iterable[Any]) -> list[Label]:
 
 
 def _as_list(values: Any, name: str) -> list[Any]:
+    if type(values) is list:
+        return values.copy()
     if isinstance(values, str | bytes):
         raise EdgefsError(f"{name} must be a list, not one string; write [{values[:20]!r}]")
     if hasattr(values, "ndim") and values.ndim != 1:
         raise EdgefsError(f"{name} has shape {values.shape}; pass one column")
-    if type(values) is not list and (isinstance(values, Mapping | Set) or not isinstance(values, Iterable)):
+    if isinstance(values, Mapping | Set) or not isinstance(values, Iterable):
         raise EdgefsError(f"{name} must be a list, an array or a column, not {type(values).__name__}")
     return values.tolist() if hasattr(values, "tolist") else list(values)
 

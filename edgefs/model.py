@@ -72,6 +72,9 @@ class Model:
     def __reduce__(self) -> tuple[type["Model"], tuple[bytes, str | Path]]:
         return Model, (self.content, self.source)
 
+    def __repr__(self) -> str:
+        return f"<Model from {self.source}>"
+
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """(texts, width) unit vectors; zero for a blank text."""
         return self.encode_packed(self.tokenizer.pack(texts)[0])

@@ -47,6 +47,13 @@ class LabelledSet:
         texts = [self.texts[row] for row in np.flatnonzero(keep)]
         return LabelledSet(texts, classes, [self.labels[index] for index in present], groups)
 
+    def thinned(self, rng: np.random.Generator, most: int) -> "LabelledSet":
+        """At most `most` examples of each class."""
+        keep = np.zeros(len(self.texts), bool)
+        for rows in rows_by_class(self.classes):
+            keep[rng.permutation(rows)[:most]] = True
+        return self.select(keep)
+
     def only(self, labels: Iterable[Label]) -> "LabelledSet":
         keys = set(map(label_key, labels))
         return self.select(np.array([label_key(label) in keys for label in self.labels])[self.classes])

@@ -1,41 +1,59 @@
 """The `edgefs` command."""
 
+import os
 import sys
+from collections.abc import Iterable
+from importlib import import_module
 
 import typer
 
-from edgefs.cli.classify import classify
-from edgefs.cli.distill import distill
-from edgefs.cli.evaluate import evaluate
-from edgefs.cli.export import export
-from edgefs.cli.fit import fit
-from edgefs.cli.train import train
 from edgefs.errors import EdgefsError
+from edgefs.terminal import printable
 
+# Each command's function, which is in the module of the same name. Only the one that runs is imported.
+COMMANDS = {
+    "classify": "classify",
+    "fit": "fit",
+    "check": "check",
+    "eval": "evaluate",
+    "train": "train",
+    "distill": "distill",
+    "export": "export",
+}
+TRAINING_COMMANDS = {"train", "distill", "export"}
 TRAINING_PACKAGES = {"torch", "transformers", "safetensors", "tqdm", "fasttext"}
+INTERRUPTED = 130
 
-app = typer.Typer(
-    help="Classify texts from a few examples.\n\nExample: edgefs classify support.jsonl queries.jsonl",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-app.command()(classify)
-app.command()(fit)
-app.command("eval")(evaluate)
-app.command()(train)
-app.command()(distill)
-app.command()(export)
+
+def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        help="Classify texts from a few examples.\n\nExample: edgefs classify support.jsonl queries.jsonl",
+        callback=lambda: None,  # Without one, typer would take a lone command for the whole program.
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for command in commands:
+        function = COMMANDS[command]
+        app.command(command)(getattr(import_module(f"edgefs.cli.{function}"), function))
+    return app
 
 
 def main() -> None:
+    chosen = COMMANDS.keys() & sys.argv[1:2]
+    if not chosen & TRAINING_COMMANDS:
+        # Or numpy starts a thread for every core as it loads, and they spin between our small products.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        app()
+        build_app(chosen or COMMANDS)()
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
     except EdgefsError as error:
-        sys.exit(f"edgefs: {error}")
+        sys.exit(printable(f"edgefs: {error}"))
     except OSError as error:
-        sys.exit(f"edgefs: {error.filename}: {error.strerror}" if error.filename else f"edgefs: {error}")
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error
+        sys.exit(printable(f"edgefs: {cause}"))
     except ModuleNotFoundError as error:
         if error.name not in TRAINING_PACKAGES:
             raise

@@ -1,0 +1,54 @@
+"""Where answers go, and in which form."""
+
+import os
+import shutil
+import stat
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from edgefs.atomic import atomic_write
+from edgefs.errors import EdgefsError
+from edgefs.labels import Label
+from edgefs.output.answers import WriteAnswers
+from edgefs.output.json_lines import JsonLinesWriter
+from edgefs.records import STDIN, source_name
+from edgefs.records.reader import UNREADABLE_SUFFIXES
+
+DELIMITER_OF_SUFFIX = {".csv": ",", ".tsv": "\t"}
+
+
+def check_destination(output: Path | None, inputs: Iterable[Path]) -> None:
+    """`output` is None for standard output, which the shell may have pointed at an input too."""
+    if output and output.suffix.lower() in {".gz", *UNREADABLE_SUFFIXES}:
+        raise EdgefsError(f"{output}: cannot write {output.suffix}; end the name with .jsonl, .csv or .tsv")
+    try:
+        target = output.stat() if output else os.fstat(sys.stdout.fileno())
+    except OSError:  # A new file, or a standard output that is no file.
+        return
+    if stat.S_ISREG(target.st_mode):
+        for path in inputs:
+            if os.path.samestat(target, os.fstat(sys.stdin.fileno()) if path == STDIN else path.stat()):
+                raise EdgefsError(f"{source_name(path)}: is an input; send the output to another file")
+
+
+@contextmanager
+def open_destination(
+    output: Path | None, classes: Sequence[Label], top: bool, explanation: bool
+) -> Iterator[WriteAnswers]:
+    """A file is replaced only once the block has finished."""
+    if output is None and sys.stdout.isatty():
+        from edgefs.output.table import TableWriter
+
+        yield TableWriter(sys.stdout, classes, shutil.get_terminal_size().columns).write
+    elif output is None:
+        yield JsonLinesWriter(sys.stdout.buffer, classes).write
+    elif delimiter := DELIMITER_OF_SUFFIX.get(output.suffix.lower()):
+        from edgefs.output.spreadsheet import spreadsheet_writer
+
+        with atomic_write(output) as file, spreadsheet_writer(file, delimiter, top, explanation) as write:
+            yield write
+    else:
+        with atomic_write(output) as file:
+            yield JsonLinesWriter(file, classes).write

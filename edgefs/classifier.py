@@ -19,7 +19,6 @@ from edgefs.fitted import Fitted
 from edgefs.inputs import as_examples, as_texts
 from edgefs.labels import Label, label_key
 from edgefs.model import Model
-from edgefs.scoring import CHUNK_TEXTS as CHUNK_TEXTS
 from edgefs.support_set import SupportSet
 
 

@@ -12,13 +12,17 @@ from edgefs.cli.options import LabelNames, ModelFile
 from edgefs.cli.read_options import Encoding, Format, LabelColumn, TextColumn
 from edgefs.datasets import read_support
 from edgefs.errors import EdgefsError
+from edgefs.inputs import as_labels
 from edgefs.model import BUNDLED
+from edgefs.output.destination import check_destination
+from edgefs.output.summary import cut_notice
 from edgefs.records import DEFAULT_ENCODING, ReadOptions
+from edgefs.terminal import notify
 
 
 def fit(
     support: Annotated[Path, Argument(help="Examples: a text and a label each.")],
-    out: Annotated[Path, Option(help="The classifier file to write.")],
+    out: Annotated[Path, Option(help="The classifier to write: a name that ends in .onnx.")],
     model: ModelFile = None,
     label_names: LabelNames = True,
     keep_text: Annotated[
@@ -33,15 +37,18 @@ def fit(
 
     Example: edgefs fit support.jsonl --out classifier.onnx
     """
-    for source in (support, model or BUNDLED):
-        if out.is_file() and source.exists() and out.samefile(source):
-            raise EdgefsError(f"{out}: is an input of this command; choose another --out")
+    if out.suffix.lower() != ".onnx":  # Also keeps a slip from replacing a file of queries.
+        raise EdgefsError(f"{out}: a classifier is an ONNX file; end its name with .onnx")
+    check_destination(out, [support, model or BUNDLED])
     if is_classifier_file(support):
         raise EdgefsError(f"{support}: an ONNX file, not examples; a model goes after --model")
     examples = read_support(support, ReadOptions(file_format, encoding, text_column, label_column))
     classifier = Classifier(model, label_names=label_names)
-    classifier.fit([example.text for example in examples], [example.label for example in examples])
-    classifier.save(out, keep_text)
+    texts = [example.text for example in examples]
+    classifier.fit(texts, as_labels(example.label for example in examples)).save(out, keep_text)
+    tokenizer = classifier.fitted.model.tokenizer
+    if cut := tokenizer.pack(texts)[1]:
+        notify(cut_notice(cut, len(texts), "examples", tokenizer.settings.max_tokens))
     classes = classifier.fitted.support.classes
     print(
         f"Wrote {out}: {len(classes):,} classes from {sum(len(known.vectors) for known in classes):,} "

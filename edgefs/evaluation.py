@@ -8,7 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edgefs.episodes import Episode, LabelledSet, Rows
-from edgefs.head import Array, HeadSettings, Support, class_probabilities, fit_head, fit_probability
+from edgefs.head import (
+    Array,
+    HeadSettings,
+    Support,
+    class_probabilities,
+    fit_head,
+    fit_probability,
+    is_refinable,
+)
 
 Vectors = NDArray[np.float32]
 # An episode's predicted places in `classes`, and the confidence in each.
@@ -37,17 +45,22 @@ class Evaluation:
     episodes: int
 
 
-def episode_support(xp: ModuleType, examples: Array, names: Array, whiten: bool = True) -> Support:
+def episode_support(
+    xp: ModuleType, examples: Array, names: Array, whiten: bool = True, refine: bool = False
+) -> Support:
     """The support of (..., N, K, D) example vectors and (..., N, D) name vectors."""
     *batch, ways, shots, width = examples.shape
     flat = examples.reshape(*batch, ways * shots, width)
     gram = flat.mT @ flat if whiten and shots > 1 else None
-    return Support(examples.sum(axis=-2), xp.full_like(names[..., :1], shots), names, gram)
+    kept = flat if refine and is_refinable(ways * shots, ways) else None
+    return Support(examples.sum(axis=-2), xp.full_like(names[..., :1], shots), names, gram, kept)
 
 
 def head_answers(data: EncodedSet, settings: HeadSettings, use_names: bool, episode: Episode) -> Answers:
     """What the device answers in one episode."""
-    support = episode_support(np, data.vectors[episode.support], data.names[episode.classes] * use_names)
+    support = episode_support(
+        np, data.vectors[episode.support], data.names[episode.classes] * use_names, refine=True
+    )
     head = fit_head(np, support, settings)
     queries = data.vectors[episode.queries]
     probabilities = class_probabilities(np, head, queries)

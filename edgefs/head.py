@@ -14,6 +14,9 @@ Array = Any
 Scalar = Any
 
 TINY = 1e-12
+REFINEMENT_STEPS = 15
+# Refining reads every example at each step. Past either size the head is the closed form alone.
+MAX_REFINED_EXAMPLES, MAX_REFINED_SCORES = 20_000, 3_000_000
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,11 @@ class HeadSettings:
     name_weight: Scalar = 1.0
     name_trust: Scalar = 1.0
     name_trust_by_agreement: Scalar = 10.0
+    # W is refined on the examples, at this temperature (zero: not at all), and held near the closed form
+    # with a strength of anchor · exp(anchor_by_cohesion · cohesion): loose classes have stray examples.
+    refinement: Scalar = 7.0
+    anchor: Scalar = 1.0
+    anchor_by_cohesion: Scalar = -5.0
     # Added to the length of qW, so that a query far from every prototype scores near 0 for all.
     softening: Scalar = 0.5
     # Scores are multiplied by temperature · N^… · K^… · exp(temperature_by_cohesion · cohesion).
@@ -60,6 +68,7 @@ class Support:
     counts: Array  # (N, 1) examples a class
     names: Array  # (N, D) unit vector of each class's name; zero where the name says nothing
     gram: Array | None  # (D, D) XᵀX over all examples; None turns whitening off
+    examples: Array | None = None  # (examples, D) X, in any order; None turns refining off
 
 
 @dataclass(frozen=True)
@@ -118,6 +127,27 @@ def cohesion(sums: Array, support: Support, weights: Array, prior: Scalar) -> Ar
     return ((_total(_dot(sums, sums) - squares) + 2 * prior) / (pairs + 2)).clip(0.01, 1)
 
 
+def is_refinable(examples: int, ways: int) -> bool:
+    return 0 < examples <= MAX_REFINED_EXAMPLES and examples * ways <= MAX_REFINED_SCORES
+
+
+def refined(xp: ModuleType, start: Array, rows: Array, weights: Array, sums: Array, anchor: Scalar) -> Array:
+    """Descend the cross-entropy of the weighted `rows` from `start`, (D, N), plus anchor · |W − start|² / 2.
+
+    Class means alone cannot place the border between close classes, however many examples there are.
+    The steps are Nesterov's, scaled by a bound on the curvature, so there is no rate to choose.
+    """
+    weighted = (weights * rows).mT
+    curvature = weighted @ rows / 3
+    step = xp.linalg.inv(curvature + anchor * _eye_like(xp, curvature))
+    change = previous = xp.zeros_like(start)
+    for count in range(REFINEMENT_STEPS):
+        ahead = change + (change - previous) * (count / (count + 3))
+        gradient = weighted @ _softmax(xp, rows @ (start + ahead)) - sums.mT + anchor * ahead
+        previous, change = change, ahead - step @ gradient
+    return start + change
+
+
 def fit_head(xp: ModuleType, support: Support, settings: HeadSettings) -> Head:
     ways = support.sums.shape[-2]
     weights = name_weights(xp, support, settings)
@@ -137,10 +167,17 @@ def fit_head(xp: ModuleType, support: Support, settings: HeadSettings) -> Head:
         settings.damping * ways**settings.damping_by_ways * shots**settings.damping_by_shots
     )
     inverse = damped_inverse(xp, prototypes / lengths, whitened / lengths, damping) * (1 + damping)
+    alike = cohesion(sums, support, weights, settings.cohesion_prior)
+    if support.examples is not None and settings.refinement and ways > 1:
+        rows = xp.concatenate([support.examples, support.names], axis=-2) - centre
+        row_weights = xp.concatenate([xp.ones_like(support.examples[..., :1]), weights], axis=-2)
+        centred_sums = sums - (support.counts + weights) * centre
+        anchor = settings.anchor * xp.exp(settings.anchor_by_cohesion * alike)
+        logit_weights = refined(xp, inverse * settings.refinement, rows, row_weights, centred_sums, anchor)
+        inverse = logit_weights / settings.refinement
     own, shared = reference_rows(ways, settings.reference_cosine)
     transform = _times_references(inverse, own, shared)
 
-    alike = cohesion(sums, support, weights, settings.cohesion_prior)
     members = shots + _total(weights) / ways
     expected = alike / xp.sqrt(alike + (1 - alike) / members)
     temperature = settings.temperature * ways**settings.temperature_by_ways
@@ -173,9 +210,7 @@ def cosine_scores(xp: ModuleType, head: Head, queries: Array) -> Array:
 
 def class_probabilities(xp: ModuleType, head: Head, queries: Array) -> Array:
     """(queries, N) the chance of each class, given that one of them fits."""
-    logits = cosine_scores(xp, head, queries) * head.temperature
-    odds = xp.exp(logits - xp.amax(logits, axis=-1, keepdims=True))
-    return odds / odds.sum(axis=-1, keepdims=True)
+    return _softmax(xp, cosine_scores(xp, head, queries) * head.temperature)
 
 
 def fit_probability(xp: ModuleType, head: Head, queries: Array) -> Array:
@@ -194,6 +229,11 @@ def _dot(left: Array, right: Array) -> Array:
 
 def _total(column: Array) -> Array:
     return column.sum(axis=-2, keepdims=True)
+
+
+def _softmax(xp: ModuleType, logits: Array) -> Array:
+    odds = xp.exp(logits - xp.amax(logits, axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)
 
 
 def _sigmoid(xp: ModuleType, log_odds: Array) -> Array:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from edgefs.errors import EdgefsError
 from edgefs.evaluation import Vectors
-from edgefs.head import Support
+from edgefs.head import Support, is_refinable
 from edgefs.labels import Label, label_key, label_name, label_order, meaningful_names
 
 MAX_CLASSES = 5_000
@@ -100,7 +100,10 @@ class SupportSet:
             if declared_only and not names[row].any():
                 reason = "its name says nothing" if use_names else "label names are turned off"
                 raise EdgefsError(f"the class {known.label!r} has no example, and {reason}; give it a text")
-        return Support(sums, counts, names, self.gram)
+        examples = None
+        if is_refinable(int(counts.sum()), len(counts)):
+            examples = np.concatenate([known.vectors for known in self.classes], dtype=np.float64)
+        return Support(sums, counts, names, self.gram, examples)
 
 
 def _gram(vectors: Vectors, block: int = 4096) -> NDArray[np.float64]:

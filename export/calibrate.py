@@ -20,11 +20,20 @@ OFF_TOPIC_SHARE = 0.08
 # Of the episodes with names, those whose names are borrowed from other classes.
 MISNAMED_SHARE = 0.1
 # Learnt as factors of where they start, so they keep their sign; and a zero stays zero.
-POSITIVE = ("damping", "whitening", "name_weight", "softening", "temperature", "cohesion_prior")
+POSITIVE = (
+    "damping",
+    "whitening",
+    "name_weight",
+    "softening",
+    "temperature",
+    "cohesion_prior",
+    "refinement",
+    "anchor",
+)
 # The rest are learnt as steps of about the size that matters for each.
 STEP_SIZES = {
     "damping_by_ways": 0.3, "damping_by_shots": 0.3, "whitening_by_examples": 0.2, "centring": 0.5,
-    "name_trust": 2, "name_trust_by_agreement": 15,
+    "anchor_by_cohesion": 4, "name_trust": 2, "name_trust_by_agreement": 15,
     "temperature_by_ways": 0.15, "temperature_by_shots": 0.15, "temperature_by_cohesion": 1,
     "fit_bias": 2, "fit_by_similarity": 8, "fit_by_expected": 8, "fit_by_ways": 0.5,
 }  # fmt: skip
@@ -60,7 +69,9 @@ def calibrate(sets: Sequence[EncodedSet], start: HeadSettings, seed: int = 0) ->
         else:
             examples = vectors[episode.support[:, :0]]
         elsewhere = rng.choice(np.flatnonzero(text_groups != data.groups[classes[0]]), 30)
-        head = fit_head(torch, episode_support(torch, examples, known_names), _moved(start, moves))
+        head = fit_head(
+            torch, episode_support(torch, examples, known_names, refine=True), _moved(start, moves)
+        )
         queries = vectors[np.concatenate([episode.queries + rows, elsewhere])]
         logits = cosine_scores(torch, head, queries) * head.temperature
         loss = _loss(logits, fit_probability(torch, head, queries)[:, 0], torch.tensor(episode.answers))

@@ -21,6 +21,7 @@ import edgefs
 from benchmarks.report import print_table
 from benchmarks.sets import benchmark_parser, read_rows
 from benchmarks.wheels import PLATFORMS, pip_for, runtime_requirements
+from edgefs.model import BUNDLED
 
 SHOTS = 5
 LEAST_AGREEMENT, MOST_ACCURACY_CHANGE = 0.995, 0.003
@@ -90,13 +91,12 @@ def compare(rows: Rows, native: Rows) -> tuple[float, float, float]:
 
 def main() -> None:
     parser = benchmark_parser(__doc__)
-    parser.add_argument("--model", type=Path, help="default: the bundled one")
+    parser.add_argument("--model", type=Path, default=BUNDLED, help="default: the bundled one")
     parser.add_argument("--queries", type=int, default=1000)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
-        arguments = write_task(options.data, work, options.queries)
-        arguments += ["--model", options.model] if options.model else []
+        arguments = [*write_task(options.data, work, options.queries), "--model", options.model]
         install_arm(work / "arm")
         native = classify([sys.executable], arguments)
         found = {

@@ -14,15 +14,14 @@ from edgefs.datasets import read_support
 from edgefs.errors import EdgefsError
 from edgefs.inputs import as_labels
 from edgefs.model import BUNDLED
-from edgefs.output.destination import check_destination
 from edgefs.output.summary import cut_notice
-from edgefs.records import DEFAULT_ENCODING, ReadOptions
+from edgefs.records import DEFAULT_ENCODING, STDIN, ReadOptions
 from edgefs.terminal import notify
 
 
 def fit(
     support: Annotated[Path, Argument(help="Examples: a text and a label each.")],
-    out: Annotated[Path, Option(help="The classifier to write: a name that ends in .onnx.")],
+    out: Annotated[Path, Option(help="The classifier file to write.")],
     model: ModelFile = None,
     label_names: LabelNames = True,
     keep_text: Annotated[
@@ -37,9 +36,9 @@ def fit(
 
     Example: edgefs fit support.jsonl --out classifier.onnx
     """
-    if out.suffix.lower() != ".onnx":  # Also keeps a slip from replacing a file of queries.
-        raise EdgefsError(f"{out}: a classifier is an ONNX file; end its name with .onnx")
-    check_destination(out, [support, model or BUNDLED])
+    for source in (Path("/dev/stdin") if support == STDIN else support, model or BUNDLED):
+        if out.is_file() and source.exists() and out.samefile(source):
+            raise EdgefsError(f"{out}: is an input of this command; choose another --out")
     if is_classifier_file(support):
         raise EdgefsError(f"{support}: an ONNX file, not examples; a model goes after --model")
     examples = read_support(support, ReadOptions(file_format, encoding, text_column, label_column))

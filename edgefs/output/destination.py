@@ -14,6 +14,7 @@ from edgefs.labels import Label
 from edgefs.output.answers import WriteAnswers
 from edgefs.output.json_lines import JsonLinesWriter
 from edgefs.records import STDIN, source_name
+from edgefs.records.options import STDIN_DESCRIPTOR
 from edgefs.records.reader import UNREADABLE_SUFFIXES
 
 DELIMITER_OF_SUFFIX = {".csv": ",", ".tsv": "\t"}
@@ -29,7 +30,7 @@ def check_destination(output: Path | None, inputs: Iterable[Path]) -> None:
         return
     if stat.S_ISREG(target.st_mode):
         for path in inputs:
-            if os.path.samestat(target, os.fstat(sys.stdin.fileno()) if path == STDIN else path.stat()):
+            if os.path.samestat(target, os.fstat(STDIN_DESCRIPTOR) if path == STDIN else path.stat()):
                 raise EdgefsError(f"{source_name(path)}: is an input; send the output to another file")
 
 

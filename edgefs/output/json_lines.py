@@ -39,7 +39,9 @@ class JsonLinesWriter:
                 for row, explanation in zip(rows, answers.explanations, strict=True)
             ]
         # Half a surrogate pair has no UTF-8, and its Python escape is its JSON escape too.
-        self._file.write("}\n".join([*rows, ""]).encode(errors="backslashreplace"))
+        content = memoryview("}\n".join([*rows, ""]).encode(errors="backslashreplace"))
+        while content:  # An unbuffered standard output may take only a part.
+            content = content[self._file.write(content) :]
         self._file.flush()
 
     def _top_json(self, top: Ranking) -> str:

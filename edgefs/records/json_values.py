@@ -21,6 +21,9 @@ Value = tuple[int, Any, str]
 
 
 def json_lines(source: Source) -> Iterator[Value]:
+    if source.starts_with("["):  # An array, whatever the file's name says.
+        yield from json_document(source)
+        return
     for number, line in enumerate(source.lines(), 1):
         # Files joined with `cat` have a byte-order mark at each seam.
         if spelling := line.removeprefix("\ufeff").strip():
@@ -70,7 +73,7 @@ class _Cursor:
     def __init__(self, source: Source) -> None:
         self.line = 1
         self._source = source
-        self._blocks = source.blocks()
+        self._blocks = source.blocks
         self._text, self._place = "", 0
 
     def peek(self) -> str:
@@ -148,7 +151,7 @@ def _fault(error: Exception) -> str:
 
 
 def _other_format_hint(line: str) -> str:
-    if line == "{" or line.startswith("["):
+    if line == "{":
         return ". JSON Lines has one whole object a line; for other JSON, pass --format json"
     return "" if line.startswith("{") else ". If this is not JSON Lines, pass --format"
 

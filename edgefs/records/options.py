@@ -6,6 +6,7 @@ from pathlib import Path
 
 DEFAULT_ENCODING = "utf-8"
 STDIN = Path("-")
+STDIN_DESCRIPTOR = 0  # `sys.stdin` is None where it was closed.
 
 
 class FileFormat(StrEnum):

@@ -3,16 +3,18 @@
 import codecs
 import gzip
 import io
+import os
 import select
+import stat
 import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from edgefs.errors import EdgefsError
-from edgefs.records.options import STDIN
+from edgefs.records.options import STDIN, STDIN_DESCRIPTOR
 
 MAX_ROW_CHARACTERS = 10_000_000
 BLOCK_BYTES = 1 << 16
@@ -29,13 +31,14 @@ def source_name(path: Path) -> str:
 
 
 class Source:
-    """Iterate once over `blocks()` or `lines()`."""
+    """Iterate once over `blocks` or `lines()`."""
 
     def __init__(self, path: Path, encoding: str, on_pause: OnPause | None = None) -> None:
         self.name = source_name(path)
         self._path = path
         self._encoding = encoding
         self._on_pause = on_pause
+        self.blocks = self._text_blocks()
 
     def error(self, line: int, message: str, kind: type[EdgefsError] = EdgefsError) -> EdgefsError:
         return kind(f"{self.name}:{line}: {message}")
@@ -47,7 +50,13 @@ class Source:
         """With their endings, which may be LF, CRLF or CR."""
         return chain.from_iterable(self._line_blocks())
 
-    def blocks(self) -> Iterator[str]:
+    def starts_with(self, start: str) -> bool:
+        """Looks at the first block, and leaves it to be read."""
+        first = list(islice(self.blocks, 1))
+        self.blocks = chain(first, self.blocks)
+        return "".join(first).lstrip().startswith(start)
+
+    def _text_blocks(self) -> Iterator[str]:
         """Text as it arrives. No block is empty, or ends inside a CRLF."""
         decoder = io.IncrementalNewlineDecoder(self._decoder(), translate=False)
         line, at_start = 1, True
@@ -69,7 +78,7 @@ class Source:
 
     def _line_blocks(self) -> Iterator[list[str]]:
         line, unfinished = 1, ""
-        for block in self.blocks():
+        for block in self.blocks:
             lines = io.StringIO(block, newline="").readlines()
             lines[0] = unfinished + lines[0]
             if len(lines[0]) > MAX_ROW_CHARACTERS:
@@ -85,7 +94,7 @@ class Source:
             file = stack.enter_context(self._open())
             is_gzip = file.peek(2).startswith(GZIP_MAGIC)
             stream = stack.enter_context(gzip.GzipFile(fileobj=file)) if is_gzip else file
-            is_live, since_pause = not file.seekable() or file.isatty(), 0
+            is_live, since_pause = not stat.S_ISREG(os.fstat(file.fileno()).st_mode), 0
             while content := self._read(stream):
                 yield content
                 since_pause += len(content)
@@ -96,7 +105,7 @@ class Source:
 
     def _open(self) -> io.BufferedReader:
         if self._path == STDIN:
-            return open(sys.stdin.fileno(), "rb", closefd=False)
+            return open(STDIN_DESCRIPTOR, "rb", closefd=False)
         return self._path.open("rb")
 
     def _read(self, stream: io.BufferedIOBase) -> bytes:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from edgefs.records.columns import Candidates
+from edgefs.records.columns import TEXT, Candidates, column_key
 from edgefs.records.options import ReadOptions
 from edgefs.records.source import Source
 
@@ -38,45 +38,61 @@ class Layout:
 def find_table(
     source: Source, delimiters: str, options: ReadOptions, labelled: bool, has_header: bool
 ) -> tuple[Layout, Iterator[str]] | None:
-    """The layout, and the lines from the table's first on. None if the file has no rows."""
+    """The layout, and the lines from the table's first on. None if the file has no rows.
+
+    If no line will do as the header, the likeliest is given, so that the error can say what it lacks.
+    """
     lines, seen = source.lines(), list[str]()
-    best, best_rank = None, (-1, 0)
-    lone_header = None
 
-    for number, line in enumerate(lines, 1):
-        if not line.strip().strip(f'{delimiters}" '):
-            if best:  # Empty rows above the table are of no use later, however many there are.
-                seen.append(line)
+    def rows() -> Iterator[list[Layout]]:
+        """Each row as every delimiter would split it."""
+        for line in lines:
+            seen.append(line)
+            if line.strip().strip(f'{delimiters}" '):
+                yield [Layout.of(len(seen), line, delimiter) for delimiter in delimiters]
+
+    if has_header:
+        layout = _header(islice(rows(), MAX_TITLE_LINES + 1), options, labelled)
+    else:
+        layout = max(next(rows(), []), key=lambda split: len(split.cells), default=None)
+    return (layout, chain(seen[layout.line - 1 :], lines)) if layout else None
+
+
+def _header(rows: Iterator[list[Layout]], options: ReadOptions, labelled: bool) -> Layout | None:
+    def rank(layout: Layout) -> tuple[int, int]:
+        found = Candidates.among(layout.cells, options)
+        return bool(found.texts) + bool(found.labels), len(layout.cells)
+
+    def will_do(layout: Layout) -> bool:
+        found = Candidates.among(layout.cells, options)
+        return bool(found.texts and (found.labels or not labelled))
+
+    passed: list[Layout] = []
+    above = None
+    for splits in rows:
+        layout = max(splits, key=rank)
+        # In the body of a table whose header we do not know, "question" is a value and not a name.
+        in_body = above is not None and _continues(above, layout) and rank(layout)[0] < 2
+        above = layout
+        if in_body:
             continue
-        seen.append(line)
-        layouts = [Layout.of(number, line, delimiter) for delimiter in delimiters]
-        ranks = [
-            (_roles_found(layout, options) if has_header else 0, len(layout.cells)) for layout in layouts
-        ]
-        layout = layouts[ranks.index(max(ranks))]
-        if best is None:
-            first_line = number
-        if max(ranks) > best_rank:
-            best, best_rank = layout, max(ranks)
-        is_header = not has_header or _is_header(layout, options, labelled)
-        if is_header and (layout.filled > 1 or not has_header):
-            best = layout
-            break
-        if lone_header or len(seen) > MAX_TITLE_LINES:
-            best = lone_header or best
-            break
-        if is_header:  # One word such as "Feedback" may be a title: the next row will tell.
-            lone_header = layout
-    if best is None:
-        return None
-    return best, chain(islice(seen, best.line - first_line, None), lines)
+        if not will_do(layout):
+            passed.append(layout)
+        elif _may_be_title(layout, options):
+            below = max(next(rows, [layout]), key=rank)
+            return below if will_do(below) and below.filled > 1 and not below.padded else layout
+        else:
+            return layout
+    return max(passed, key=rank, default=None)
 
 
-def _roles_found(layout: Layout, options: ReadOptions) -> int:
-    found = Candidates.among(layout.cells, options)
-    return bool(found.texts) + bool(found.labels)
+def _continues(above: Layout, layout: Layout) -> bool:
+    """A title is narrower than its table, or is a phrase, or has an empty row below it."""
+    touches = above.line + 1 == layout.line and above.delimiter == layout.delimiter
+    return touches and not above.padded and above.filled >= layout.filled > 1
 
 
-def _is_header(layout: Layout, options: ReadOptions, labelled: bool) -> bool:
-    found = Candidates.among(layout.cells, options)
-    return bool(found.texts and (found.labels or not labelled))
+def _may_be_title(layout: Layout, options: ReadOptions) -> bool:
+    """Such as "Feedback" or "Feedback, March"."""
+    is_certain = column_key(options.text_column or TEXT.name) in map(column_key, layout.cells)
+    return not is_certain and (layout.filled == 1 or layout.padded)

@@ -1,6 +1,10 @@
 """The `edgefs` command."""
 
+import atexit
+import gc
+import io
 import os
+import signal
 import sys
 from collections.abc import Iterable
 from importlib import import_module
@@ -22,7 +26,6 @@ COMMANDS = {
 }
 TRAINING_COMMANDS = {"train", "distill", "export"}
 TRAINING_PACKAGES = {"torch", "transformers", "safetensors", "tqdm", "fasttext"}
-INTERRUPTED = 130
 
 
 def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
@@ -43,12 +46,15 @@ def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
 def main() -> None:
     chosen = COMMANDS.keys() & sys.argv[1:2]
     if not chosen & TRAINING_COMMANDS:
-        # Or numpy starts a thread for every core as it loads, and they spin between our small products.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        _tune_process()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Not every terminal has every character.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # Unwind on `kill` as on Ctrl-C, so that no partial file is left.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         build_app(chosen or COMMANDS)()
     except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
+        sys.exit(128 + signal.SIGINT)
     except EdgefsError as error:
         sys.exit(printable(f"edgefs: {error}"))
     except OSError as error:
@@ -61,3 +67,12 @@ def main() -> None:
             f"edgefs: this command needs the `train` extra ({error.name} is missing). "
             'In the edgefs checkout, run: pip install ".[train]"'
         )
+
+
+def _tune_process() -> None:
+    # Or numpy starts a thread for every core as it loads, and they spin between our small products.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and batches of records make many objects and no garbage cycles: look for those seldom, and
+    # not at all on the way out.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

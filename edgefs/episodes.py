@@ -1,5 +1,7 @@
 """Labelled texts by class, and the one episode sampler that training, calibration and `eval` share."""
 
+from __future__ import annotations  # Or naming numpy.random would import it: 10 ms of every start.
+
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -24,7 +26,7 @@ class LabelledSet:
     @classmethod
     def of(
         cls, texts: Sequence[str], labels: Sequence[Label], groups: Sequence[str] | None = None
-    ) -> "LabelledSet":
+    ) -> LabelledSet:
         keys = list(zip(groups or [""] * len(labels), map(label_key, labels), strict=True))
         label_of = dict(zip(keys, labels, strict=True))
         ordered = sorted(label_of)
@@ -40,21 +42,21 @@ class LabelledSet:
             names[members] = meaningful_names([self.labels[index] for index in members])
         return list(names)
 
-    def select(self, keep: NDArray[np.bool_]) -> "LabelledSet":
+    def select(self, keep: NDArray[np.bool_]) -> LabelledSet:
         """The texts where `keep` is true, and only their classes."""
         present, classes = np.unique(self.classes[keep], return_inverse=True)
         groups = np.unique(self.groups[present], return_inverse=True)[1]
         texts = [self.texts[row] for row in np.flatnonzero(keep)]
         return LabelledSet(texts, classes, [self.labels[index] for index in present], groups)
 
-    def thinned(self, rng: np.random.Generator, most: int) -> "LabelledSet":
+    def thinned(self, rng: np.random.Generator, most: int) -> LabelledSet:
         """At most `most` examples of each class."""
         keep = np.zeros(len(self.texts), bool)
         for rows in rows_by_class(self.classes):
             keep[rng.permutation(rows)[:most]] = True
         return self.select(keep)
 
-    def only(self, labels: Iterable[Label]) -> "LabelledSet":
+    def only(self, labels: Iterable[Label]) -> LabelledSet:
         keys = set(map(label_key, labels))
         return self.select(np.array([label_key(label) in keys for label in self.labels])[self.classes])
 

@@ -64,7 +64,9 @@ def score_texts(
         return blank, cut
 
     with ThreadPoolExecutor(threads) as pool:
-        blanks, cuts = zip(*pool.map(fill, range(0, len(texts), CHUNK_TEXTS)), strict=True)
+        # Another thread would get a heap of its own, so one thread means this one.
+        each = pool.map if threads > 1 and len(texts) > CHUNK_TEXTS else map
+        blanks, cuts = zip(*each(fill, range(0, len(texts), CHUNK_TEXTS)), strict=True)
     return results, [row for rows in blanks for row in rows], sum(cuts)
 
 

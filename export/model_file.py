@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from onnx import helper
 
+from edgefs.checksum import with_checksum
 from edgefs.errors import EdgefsError
 from edgefs.export.bilstm_graph import bilstm_graph
 from edgefs.head import HeadSettings
@@ -28,4 +29,4 @@ def model_file(checkpoint: Checkpoint, head: HeadSettings, int8: bool) -> bytes:
     }
     model.producer_name = "edgefs"
     helper.set_model_props(model, metadata)
-    return model.SerializeToString()
+    return with_checksum(model.SerializeToString())

@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from edgefs.classifier import Classifier
 from edgefs.classifier_file import is_classifier_file
+from edgefs.cli.examples import fit_examples
 from edgefs.cli.options import LabelNames, ModelFile
 from edgefs.cli.read_options import Encoding, Format, LabelColumn, TextColumn
 from edgefs.cli.two_inputs import query_options, support_options
@@ -19,8 +20,8 @@ from edgefs.explain import Explainer
 from edgefs.model import BUNDLED
 from edgefs.output.answers import Answers
 from edgefs.output.destination import check_destination, open_destination
-from edgefs.output.summary import Summary, cut_notice
-from edgefs.records import DEFAULT_ENCODING, STDIN, ReadOptions, Record
+from edgefs.output.summary import Summary
+from edgefs.records import DEFAULT_ENCODING, STDIN, ReadOptions
 from edgefs.scoring import CHUNK_TEXTS
 from edgefs.streaming import stream_batches
 from edgefs.terminal import notify
@@ -79,7 +80,9 @@ def classify(
     else:
         options = replace(support_options(given, support, queries), encoding=support_encoding or encoding)
         examples = read_support(support, options)
-        classifier = _fit(Classifier(model, label_names=label_names, min_confidence=min_confidence), examples)
+        classifier = fit_examples(
+            Classifier(model, label_names=label_names, min_confidence=min_confidence), examples
+        )
     options = query_options(given, support, queries, examples)
     del examples
 
@@ -99,14 +102,3 @@ def classify(
         stream_batches(queries, options, answer, deliver, batch_size, threads)
     for note in summary.notes():
         notify(note)
-
-
-def _fit(classifier: Classifier, examples: list[Record]) -> Classifier:
-    texts = [example.text for example in examples]
-    classifier.fit(texts, [example.label for example in examples if example.label is not None])
-    tokenizer = classifier.fitted.model.tokenizer
-    if not any(map(str.strip, texts)):
-        notify("The support set has no texts, so its classes are known by their names alone.")
-    if cut := tokenizer.pack(texts)[1]:
-        notify(cut_notice(cut, len(texts), "examples", tokenizer.settings.max_tokens))
-    return classifier

@@ -7,8 +7,9 @@ from typer import Argument, Option
 
 from edgefs.cli.next_step import report_run
 from edgefs.cli.options import DEFAULT_CHECKPOINT, Device, OutFolder, Resume, Seed, TeacherCache
+from edgefs.cli.read_options import Encoding, Format, TextColumn
 from edgefs.datasets import read_texts
-from edgefs.records import ReadOptions
+from edgefs.records import DEFAULT_ENCODING, ReadOptions
 
 VARIATIONS_A_TEXT = 10
 MAX_DEFAULT_VARIATIONS = 60_000
@@ -36,6 +37,9 @@ def distill(
         float | None, Option(min=0, help="The learning rate.", show_default="set by the student")
     ] = None,
     cache: TeacherCache = None,
+    file_format: Format = None,
+    encoding: Encoding = DEFAULT_ENCODING,
+    text_column: TextColumn = None,
     device: Device = None,
     seed: Seed = 0,
     resume: Resume = False,
@@ -52,7 +56,7 @@ def distill(
     from edgefs.train.student import choose_student
     from edgefs.train.teacher import Teacher, default_cache
 
-    sources = [read_texts(path, ReadOptions()) for path in texts]
+    sources = [read_texts(path, ReadOptions(file_format, encoding, text_column)) for path in texts]
     everything = [text for source in sources for text in source]
     if variations is None:
         variations = min(VARIATIONS_A_TEXT * len(everything), MAX_DEFAULT_VARIATIONS)

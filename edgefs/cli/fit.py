@@ -7,16 +7,15 @@ from typer import Argument, Option
 
 from edgefs.classifier import Classifier
 from edgefs.classifier_file import is_classifier_file
+from edgefs.cli.examples import fit_examples
 from edgefs.cli.next_step import print_next
 from edgefs.cli.options import LabelNames, ModelFile
 from edgefs.cli.read_options import Encoding, Format, LabelColumn, TextColumn
 from edgefs.datasets import read_support
 from edgefs.errors import EdgefsError
-from edgefs.inputs import as_labels
 from edgefs.model import BUNDLED
-from edgefs.output.summary import cut_notice
-from edgefs.records import DEFAULT_ENCODING, STDIN, ReadOptions
-from edgefs.terminal import notify
+from edgefs.output.destination import refuse_input
+from edgefs.records import DEFAULT_ENCODING, ReadOptions
 
 
 def fit(
@@ -36,18 +35,12 @@ def fit(
 
     Example: edgefs fit support.jsonl --out classifier.onnx
     """
-    for source in (Path("/dev/stdin") if support == STDIN else support, model or BUNDLED):
-        if out.is_file() and source.exists() and out.samefile(source):
-            raise EdgefsError(f"{out}: is an input of this command; choose another --out")
+    refuse_input(out, [support, model or BUNDLED])
     if is_classifier_file(support):
         raise EdgefsError(f"{support}: an ONNX file, not examples; a model goes after --model")
     examples = read_support(support, ReadOptions(file_format, encoding, text_column, label_column))
-    classifier = Classifier(model, label_names=label_names)
-    texts = [example.text for example in examples]
-    classifier.fit(texts, as_labels(example.label for example in examples)).save(out, keep_text)
-    tokenizer = classifier.fitted.model.tokenizer
-    if cut := tokenizer.pack(texts)[1]:
-        notify(cut_notice(cut, len(texts), "examples", tokenizer.settings.max_tokens))
+    classifier = fit_examples(Classifier(model, label_names=label_names), examples)
+    classifier.save(out, keep_text)
     classes = classifier.fitted.support.classes
     print(
         f"Wrote {out}: {len(classes):,} classes from {sum(len(known.vectors) for known in classes):,} "

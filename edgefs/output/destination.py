@@ -21,9 +21,13 @@ DELIMITER_OF_SUFFIX = {".csv": ",", ".tsv": "\t"}
 
 
 def check_destination(output: Path | None, inputs: Iterable[Path]) -> None:
-    """`output` is None for standard output, which the shell may have pointed at an input too."""
     if output and output.suffix.lower() in {".gz", *UNREADABLE_SUFFIXES}:
         raise EdgefsError(f"{output}: cannot write {output.suffix}; end the name with .jsonl, .csv or .tsv")
+    refuse_input(output, inputs)
+
+
+def refuse_input(output: Path | None, inputs: Iterable[Path]) -> None:
+    """`output` is None for standard output, which the shell may have pointed at an input too."""
     try:
         target = output.stat() if output else os.fstat(sys.stdout.fileno())
     except OSError:  # A new file, or a standard output that is no file.

@@ -5,11 +5,14 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from edgefs.episodes import LabelledSet
 from edgefs.records import ReadOptions, read_records
 
 PAPER_SETS = ("banking77", "clinc150", "huffpost", "amazon", "reuters", "20news")
 OTHER_SETS = ("trec50", "biomedical", "search_snippets", "sst2", "tweet_sentiment", "sms_spam", "xsid")
+VALIDATION_EXAMPLES_A_CLASS = 60
 
 
 def benchmark_parser(description: str | None) -> ArgumentParser:
@@ -38,3 +41,13 @@ def split_labels(data: Path, name: str, *parts: str) -> list[str]:
 def load_classes(data: Path, name: str, *parts: str, group_by: str | None = None) -> LabelledSet:
     """Every row of the classes in `parts`."""
     return labelled(read_rows(data, name), group_by).only(split_labels(data, name, *parts))
+
+
+def validation_sets(data: Path) -> dict[str, LabelledSet]:
+    """What settings may be chosen on: a sample of the papers' train and val classes, less any test rows."""
+    sets = {}
+    for name in PAPER_SETS:
+        rows = [row for row in read_rows(data, name) if row.get("split") != "test"]
+        chosen = labelled(rows).only(split_labels(data, name, "train", "val"))
+        sets[name] = chosen.thinned(np.random.default_rng(0), VALIDATION_EXAMPLES_A_CLASS)
+    return sets

@@ -24,8 +24,9 @@ MIN_TEXTS = 10
 MAX_HELD_OUT = 2000
 MISSPELT_SHARE = 0.1
 ALIGNMENT_SAMPLE = 50_000
-# A typical batch. Dividing by this, not by its own size, keeps a long text from counting for more.
-TEXTS_A_STEP = 200
+# The same for every text, whatever its batch's size. It matters only beside an episode's loss, which a
+# batch of some 200 texts then outweighs ten to one.
+TEXT_WEIGHT = 0.05
 
 
 def distillation_schedule(new_student: bool, max_epochs: int, rate: float | None, seed: int) -> Schedule:
@@ -77,7 +78,7 @@ class Distillation(Objective):
         with mixed_precision(self.encoder.device):
             vectors = self.encoder(*self._store.batch(batch))
         cosines = (vectors * self._targets[self._target_rows[batch]]).sum(dim=1)
-        (-cosines.sum() / TEXTS_A_STEP).backward()
+        (-cosines.sum() * TEXT_WEIGHT).backward()
         return {"cosine": cosines.mean()}
 
     def validate(self) -> float:

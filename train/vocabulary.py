@@ -12,7 +12,7 @@ from edgefs.tokenizer import FIRST_SPARE, UNKNOWN_TOKEN, Tokenizer, TokenizerSet
 
 # A prime, so that the characters of one script never share a spare.
 SPARES = [chr(FIRST_SPARE + index) for index in range(509)]
-LEARNT_PIECES = 28_000  # With the emoji and the spares, as many rows as fit in 10 MB.
+LEARNT_PIECES = 27_500  # With the emoji and the spares, as many rows as fit in 10 MB.
 EMOJI = re.compile(
     "[\u2600-\u27bf\u2b50\U0001f300-\U0001f64f\U0001f680-\U0001f6ff\U0001f90c-\U0001f9ff\U0001fa70-\U0001faff]"
 )
@@ -86,7 +86,19 @@ def _learn_word_pieces(texts: Iterable[str], size: int) -> list[str]:
         vocab_size=size, min_frequency=2, limit_alphabet=size // 7, show_progress=False
     )
     learner.train_from_iterator((unicodedata.normalize("NFKC", text) for text in texts), trainer)
-    return sorted(learner.get_vocab())
+    pieces = learner.get_vocab()
+    # A letter seen only at the start of words must be able to continue one too, or it is set apart.
+    return sorted(
+        {*pieces, *(f"##{piece}" for piece in pieces if len(piece) == 1 and _joins(learner, piece))}
+    )
+
+
+def _joins(tokenizer: tokenizers.Tokenizer, character: str) -> bool:
+    """Punctuation and Chinese characters always stand alone."""
+    return (
+        len(tokenizer.pre_tokenizer.pre_tokenize_str(tokenizer.normalizer.normalize_str(f"a{character}")))
+        == 1
+    )
 
 
 def spell_out_emoji(text: str) -> str:

@@ -1,6 +1,5 @@
 """Gather what the bundled model may learn from, less every text that a test set also has."""
 
-import gzip
 import json
 import random
 import re
@@ -8,17 +7,17 @@ from collections import defaultdict
 from pathlib import Path
 
 from benchmarks.recipe.debian_text import package_descriptions
+from benchmarks.recipe.polarity import Row, emotions_as_polarity, rule_labelled
+from benchmarks.sets import read_rows
+from edgefs.datasets import read_texts
+from edgefs.records import ReadOptions
 
 OPEN_SETS = ("hwu64", "liu54", "snips", "goemotions", "fewrel_val")
 WRITTEN = Path(__file__).with_name("written")
 DEBIAN_SAMPLE = 25_000
-
-Row = dict[str, str]
-
-
-def read_rows(path: Path) -> list[Row]:
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
+OPINION_FILES = ("product_reviews", "pros_cons", "web_treebank", "masc", "framenet", "wordnet_examples")
+OPINION_SAMPLE = 25_000
+DOMAINS_OF_SET = {"hwu64": 8, "goemotions": 10, "emotion_polarity": 6, "rule_polarity": 8}
 
 
 def fingerprint(text: str) -> str:
@@ -28,7 +27,7 @@ def fingerprint(text: str) -> str:
 
 def held_out_fingerprints(data: Path) -> set[str]:
     files = (path for path in data.glob("*/*.jsonl.gz") if path.parent.name not in OPEN_SETS)
-    return {fingerprint(row["text"]) for path in files for row in read_rows(path)}
+    return {fingerprint(text) for path in files for text in read_texts(path, ReadOptions())}
 
 
 def written_sets() -> dict[str, list[Row]]:
@@ -42,17 +41,22 @@ def written_sets() -> dict[str, list[Row]]:
             elif line.startswith("## "):
                 label = line[3:]
             elif line.strip():
-                name = "written_" + path.stem.rsplit("_", 1)[0]
-                sets[name].append({"text": line, "label": label, "domain": domain})
+                sets[f"written_{path.stem}"].append({"text": line, "label": label, "domain": domain})
     return sets
 
 
 def gather(data: Path, out: Path) -> None:
     """Write `out/unlabelled/*.txt` and `out/labelled/*.jsonl`."""
     held_out = held_out_fingerprints(data)
-    labelled = {name: read_rows(data / name / "all.jsonl.gz") for name in OPEN_SETS} | written_sets()
+    labelled = {name: read_rows(data, name) for name in OPEN_SETS} | written_sets()
+    labelled["emotion_polarity"] = emotions_as_polarity(labelled["goemotions"])
+    opinions = (read_texts(data / "corpus" / f"{name}.txt.gz", ReadOptions()) for name in OPINION_FILES)
+    labelled["rule_polarity"] = rule_labelled([text for texts in opinions for text in texts[:OPINION_SAMPLE]])
     for name, rows in labelled.items():
-        kept = (json.dumps(row) for row in rows if fingerprint(row["text"]) not in held_out)
+        # Episodes draw on every domain alike, so a large set is dealt into several.
+        shares = DOMAINS_OF_SET.get(name, 1)
+        placed = ({"domain": f"{name} {number % shares}"} | row for number, row in enumerate(rows))
+        kept = (json.dumps(row) for row in placed if fingerprint(row["text"]) not in held_out)
         write_lines(out / "labelled" / f"{name}.jsonl", list(kept))
     for name, texts in zip(("summaries", "paragraphs"), package_descriptions("en"), strict=True):
         sample = random.Random(0).sample(texts, DEBIAN_SAMPLE)

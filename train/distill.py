@@ -46,6 +46,7 @@ class Distillation(Objective):
         sources: Sequence[Sequence[str]],
         variations: int,
         seed: int,
+        centre: bool = False,
     ) -> None:
         super().__init__(checkpoint)
         rng = random.Random(seed)
@@ -61,9 +62,9 @@ class Distillation(Objective):
         texts = _teachable(self.encoder, [*given, *Variations(sources, seed).draw(variations), *words])
         clean = rng.sample(range(held_out, len(texts)), int(MISSPELT_SHARE * (len(texts) - held_out)))
 
-        self.fingerprint = fingerprint(texts, [teacher.key])
+        self.fingerprint = fingerprint(texts, [teacher.key, centre])
         self._store = self.encoder.store(texts + [misspell(texts[row], rng) for row in clean])
-        self._targets = _aligned(teacher.vectors(texts), self.encoder, texts).to(self.encoder.device)
+        self._targets = _aligned(teacher.vectors(texts), self.encoder, texts, centre).to(self.encoder.device)
         self._target_rows = np.concatenate([np.arange(len(texts)), np.array(clean, np.int64)])
         self._held_out = texts[:held_out]
         self._rows = np.arange(held_out, len(self._store))
@@ -98,10 +99,11 @@ def _teachable(student: Encoder, texts: Sequence[str]) -> list[str]:
     ]
 
 
-def _aligned(taught: Tensor, student: Encoder, texts: Sequence[str]) -> Tensor:
-    """The teacher's vectors, centred and turned to lie as near the student's as they can (Procrustes).
+def _aligned(taught: Tensor, student: Encoder, texts: Sequence[str], centre: bool) -> Tensor:
+    """The teacher's vectors, moved and turned to lie as near the student's as they can (Procrustes).
 
     So a student goes on from where it is, whichever teacher it had before and however wide this one is.
+    With `centre` their mean goes to zero instead, so that unrelated texts have a cosine near zero.
     """
     step = len(texts) // ALIGNMENT_SAMPLE + 1
     sample, own = taught[::step].float(), torch.from_numpy(student.encode(texts[::step]))
@@ -109,7 +111,7 @@ def _aligned(taught: Tensor, student: Encoder, texts: Sequence[str]) -> Tensor:
     turned = (sample - sample.mean(0)) @ left @ right
     scale = (own - own.mean(0)).norm() / turned.norm()
     rotation = left @ right * scale
-    shift = own.mean(0) - sample.mean(0) @ rotation
+    shift = (0 if centre else own.mean(0)) - sample.mean(0) @ rotation
     return torch.cat(
         [functional.normalize(p.float() @ rotation + shift).half() for p in taught.split(65_536)]
     )

@@ -29,12 +29,12 @@ def main() -> None:
 
     edgefs(
         "distill", *public, "--encoder", "new", "--out", work / "broad", *shared,
-        "--variations", 700_000, "--max-epochs", 5, "--rate", 3e-3,
+        "--variations", 700_000, "--max-epochs", 5, "--rate", 3e-3, "--no-centre",
     )  # fmt: skip
     # Variations draw on every file alike, so here over half of them start from a written text.
     edgefs(
         "distill", *public, *written, "--encoder", work / "broad", "--out", work / "distilled", *shared,
-        "--variations", 400_000, "--max-epochs", 3, "--rate", 1.5e-3, "--seed", 1,
+        "--variations", 400_000, "--max-epochs", 4, "--rate", 2e-3, "--seed", 1, "--centre",
     )  # fmt: skip
     episodic = [*written, *(work / "labelled" / f"{name}.jsonl" for name in ("hwu64", "snips", "goemotions"))]
     edgefs(

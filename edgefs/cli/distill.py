@@ -36,6 +36,13 @@ def distill(
     rate: Annotated[
         float | None, Option(min=0, help="The learning rate.", show_default="set by the student")
     ] = None,
+    centre: Annotated[
+        bool | None,
+        Option(
+            help="Centre the vectors on these texts, as suits a broad corpus.",
+            show_default="if the student is new",
+        ),
+    ] = None,
     cache: TeacherCache = None,
     file_format: Format = None,
     encoding: Encoding = DEFAULT_ENCODING,
@@ -64,6 +71,7 @@ def distill(
     torch.manual_seed(seed)
     taught_by = Teacher(teacher, cache or default_cache(out), where)
     student, is_new = choose_student(encoder, taught_by, everything, out if resume else None)
-    objective = Distillation(student.to(where), taught_by, sources, variations, seed)
+    centre = is_new if centre is None else centre
+    objective = Distillation(student.to(where), taught_by, sources, variations, seed, centre)
     progress = run(objective, distillation_schedule(is_new, max_epochs, rate, seed), out, resume)
     report_run(out, objective.metric, progress.start_score, progress.best_score, progress.best_epoch)

@@ -11,6 +11,7 @@ from benchmarks.sets import benchmark_parser, labelled, load_classes, read_rows
 from benchmarks.tasks import Task, sampled_task
 from edgefs.evaluation import EncodedSet, evaluate, head_answers
 from edgefs.model import Model
+from edgefs.train.sources import open_checkpoint
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -20,16 +21,20 @@ def exported(checkpoint: Path | str, out: Path, *options: str) -> Path:
     return out
 
 
+def scores(task: Task, encoded: EncodedSet, model: Model) -> list[str]:
+    plain, named = (
+        evaluate(partial(head_answers, encoded, model.head, n), task.episodes) for n in (False, True)
+    )
+    accuracies = (f"{100 * result.accuracy:.1f} ± {100 * result.interval:.1f}" for result in (plain, named))
+    return [*accuracies, f"{named.calibration_error:.3f}"]
+
+
 def compare(task: Task, models: dict[str, Path | None]) -> None:
     rows = []
     for name, path in models.items():
         model = Model.load(path)
         encoded = EncodedSet.of(task.data, model.encode)
-        plain, named = (
-            evaluate(partial(head_answers, encoded, model.head, n), task.episodes) for n in (False, True)
-        )
-        accuracies = (f"{100 * r.accuracy:.1f} ± {100 * r.interval:.1f}" for r in (plain, named))
-        rows.append([name, *accuracies, f"{named.calibration_error:.3f}", f"{len(model.content) / 1e6:.1f}"])
+        rows.append([name, *scores(task, encoded, model), f"{len(model.content) / 1e6:.1f}"])
     print_table([task.name, "Without names", "With names", "Calibration error", "MB"], rows)
 
 
@@ -58,12 +63,12 @@ def german(data: Path, work: Path) -> None:
         write_lines(files[-1], texts)
     used = run_measured([*EDGEFS, "distill", *files, "--teacher", MULTILINGUAL, "--out", out])
     task = sampled_task("xsid, German,", labelled(read_rows(data, "xsid", lang="de")), None, 5, 100)
-    models = {
-        "Bundled (English)": None,
-        f"German student ({used})": exported(out, work / "german.onnx", "--quantize"),
-        "Its teacher": exported(MULTILINGUAL, work / "multilingual.onnx"),
-    }
-    compare(task, models)
+    student = exported(out, work / "german.onnx", "--quantize")
+    compare(task, {"Bundled (English)": None, f"German student ({used})": student})
+    encoded = EncodedSet.of(task.data, open_checkpoint(MULTILINGUAL).encoder.encode)
+    print(
+        f"| Its teacher, with the student's head | {' | '.join(scores(task, encoded, Model.load(student)))} | |"
+    )
 
 
 def main() -> None:

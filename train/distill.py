@@ -25,8 +25,8 @@ MAX_HELD_OUT = 2000
 MISSPELT_SHARE = 0.1
 ALIGNMENT_SAMPLE = 50_000
 # The same for every text, whatever its batch's size. It matters only beside an episode's loss, which a
-# batch of some 200 texts then outweighs ten to one.
-TEXT_WEIGHT = 0.05
+# batch of some 200 texts then outweighs 15 to 1.
+TEXT_WEIGHT = 0.075
 
 
 def distillation_schedule(new_student: bool, max_epochs: int, rate: float | None, seed: int) -> Schedule:

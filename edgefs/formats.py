@@ -14,5 +14,5 @@ def check_version(source: Path | str, kind: str, version: int, newest: int) -> N
 
 def tokenizer_settings(fields: dict[str, Any]) -> TokenizerSettings:
     """The settings from their JSON, which has lists for tuples."""
-    around = {name: tuple(fields[name]) for name in ("prefix_ids", "suffix_ids")}
+    around: dict[str, Any] = {name: tuple(fields[name]) for name in ("prefix_ids", "suffix_ids")}
     return TokenizerSettings(**fields | around)

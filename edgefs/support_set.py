@@ -56,7 +56,7 @@ class SupportSet:
         classes = {label_key(known.label): known for known in self.classes}
         if len(total := classes.keys() | rows_of.keys()) > MAX_CLASSES:
             raise EdgefsError(f"{len(total):,} different labels; the limit is {MAX_CLASSES:,} classes")
-        is_example = vectors.any(axis=1).tolist()
+        is_example = np.count_nonzero(vectors, axis=1).tolist()
         gram = self.gram + _gram(vectors)
         for key, rows in rows_of.items():
             commonest_spelling = min(multimode(labels[row] for row in rows), key=label_order)

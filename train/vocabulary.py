@@ -40,7 +40,7 @@ def wordpiece_tokenizer(tokens: Iterable[str], max_tokens: int = 256) -> Tokeniz
     alphabet = [*letters, *(f"##{letter}" for letter in letters), *string.punctuation]
     spares = set(SPARES)
     known = dict.fromkeys([UNKNOWN_TOKEN, *alphabet, *(token for token in tokens if token not in spares)])
-    definition = {
+    definition: dict[str, object] = {
         "version": "1.0",
         "truncation": None,
         "padding": None,

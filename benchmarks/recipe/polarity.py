@@ -1,4 +1,4 @@
-"""Sentiment classes, which the teacher hardly tells apart: from GoEmotions' labels, and from VADER's rules."""
+"""Sentiment classes, which the teacher hardly tells apart: from GoEmotions' labels and VADER's rules."""
 
 import random
 
@@ -6,8 +6,14 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 Row = dict[str, str]
 
-POSITIVE = {"admiration", "amusement", "approval", "caring", "excitement", "gratitude", "joy", "love", "optimism", "pride", "relief"}  # fmt: skip
-NEGATIVE = {"anger", "annoyance", "disappointment", "disapproval", "disgust", "embarrassment", "fear", "grief", "remorse", "sadness"}  # fmt: skip
+POSITIVE = {
+    "admiration", "amusement", "approval", "caring", "excitement", "gratitude",
+    "joy", "love", "optimism", "pride", "relief",
+}  # fmt: skip
+NEGATIVE = {
+    "anger", "annoyance", "disappointment", "disapproval", "disgust", "embarrassment",
+    "fear", "grief", "remorse", "sadness",
+}  # fmt: skip
 CLEAR_SCORE = 0.5  # Of VADER's compound score, from -1 to 1.
 CLEAR_VALENCE = 1.3  # Of a word in its lexicon, from -4 to 4.
 

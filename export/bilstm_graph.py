@@ -6,15 +6,15 @@ depending on its batch. `edgefs.train.from_model` reads the named weights back.
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper
+from onnx import TensorProto
 
+from edgefs.export.encoder_model import MICROSOFT, encoder_model
 from edgefs.export.quantize import PRODUCT_LIMIT, TABLE_LIMIT, Floats, quantize
 from edgefs.model import INPUT, OUTPUT
-from edgefs.onnx_graph import IR_VERSION, OPSET, Graph
+from edgefs.onnx_graph import Graph
 from edgefs.train.bilstm import HIDDEN_LIMIT, INPUT_LIMIT, BiLstmEncoder
 from edgefs.train.from_model import GATE_ORDER
 
-MICROSOFT = "com.microsoft"
 # DynamicQuantizeLSTM scales its inputs, and its states at each step, by their range over the whole
 # batch. Two more columns and two more units, held at either extreme and feeding nothing, pin the range.
 PINS = 2
@@ -38,15 +38,7 @@ class _Builder:
         states = graph.op("Transpose", self._without_pins(self._lstm(words)), perm=[2, 0, 1, 3])
         states = graph.op("Reshape", states, graph.constant([0, 0, -1]))  # (batch, tokens, 2 · units)
         graph.op("LpNormalization", self._pool(words, states), output=OUTPUT)
-        body = helper.make_graph(
-            graph.nodes,
-            "edgefs",
-            [helper.make_tensor_value_info(INPUT, TensorProto.INT32, ["batch", "tokens"])],
-            [helper.make_tensor_value_info(OUTPUT, TensorProto.FLOAT, ["batch", self.width])],
-            graph.weights,
-        )
-        opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(MICROSOFT, 1)]
-        return helper.make_model(body, opset_imports=opsets[: 1 + self.int8], ir_version=IR_VERSION)
+        return encoder_model(graph, self.width, self.int8)
 
     def _words(self, ids: str) -> str:
         graph, table = self.graph, self.weights["table.weight"]
@@ -56,7 +48,7 @@ class _Builder:
         rows = graph.op("Gather", graph.weight("table", np.pad(values, [(0, 0), (0, PINS)])), ids)
         row_scales = graph.op("Gather", graph.weight("table.scale", scales), ids)
         words = graph.op("Mul", graph.op("Cast", rows, to=TensorProto.FLOAT), row_scales)
-        largest = scales.max() * TABLE_LIMIT
+        largest = scales[values.any(axis=1)].max() * TABLE_LIMIT  # A zero row's scale means nothing.
         pins = np.append(np.zeros(table.shape[1]), [largest, -largest * 128 / 127])
         return graph.op("Add", words, graph.constant(pins))
 

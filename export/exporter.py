@@ -6,8 +6,10 @@ from pathlib import Path
 from edgefs.atomic import atomic_write
 from edgefs.datasets import read_labelled
 from edgefs.episodes import LabelledSet
+from edgefs.errors import EdgefsError
 from edgefs.evaluation import EncodedSet
 from edgefs.export.calibrate import calibrate
+from edgefs.export.centring import centred
 from edgefs.export.model_file import model_file
 from edgefs.export.parity import Parity, check_parity
 from edgefs.model import Model
@@ -19,13 +21,19 @@ PROBE = Path(__file__).with_name("probe.jsonl")
 
 
 def export(checkpoint: Checkpoint, out: Path, int8: bool, calibration: Sequence[LabelledSet] = ()) -> Parity:
-    """The head is calibrated on the probe and on `calibration`, or else the checkpoint's validation set."""
-    encoder = checkpoint.encoder
+    """Unless it is a paper's, the head is calibrated on the probe and `calibration` or the validation set."""
     probe = read_labelled([PROBE], ReadOptions(), group_by="domain")
-    sets = [EncodedSet.of(data, encoder.encode) for data in (probe, *calibration)]
-    if checkpoint.validation and not calibration:
-        sets.append(checkpoint.validation)
-    head = calibrate(sets, checkpoint.head_settings())
+    checkpoint = centred(checkpoint, probe.texts)
+    encoder, head = checkpoint.encoder, checkpoint.head_settings()
+    if not checkpoint.fixed_head:
+        sets = [EncodedSet.of(data, encoder.encode) for data in (probe, *calibration)]
+        if checkpoint.validation and not calibration:
+            sets.append(checkpoint.validation)
+        head = calibrate(sets, head)
+    elif calibration:
+        raise EdgefsError(
+            "this checkpoint keeps its paper's head, so there is nothing for --calibrate-on to do"
+        )
     content = model_file(checkpoint, head, int8)
     parity = check_parity(encoder, Model(content, out), probe, int8)
     with atomic_write(out) as file:

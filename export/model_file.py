@@ -1,25 +1,30 @@
 """A checkpoint as one ONNX file: the encoder's graph, and everything else in its metadata."""
 
 import json
+from collections.abc import Callable
 from dataclasses import replace
 
-from onnx import helper
+from onnx import ModelProto, helper
 
 from edgefs.checksum import with_checksum
-from edgefs.errors import EdgefsError
 from edgefs.export.bilstm_graph import bilstm_graph
+from edgefs.export.transformer_graph import transformer_graph
 from edgefs.head import HeadSettings
 from edgefs.model import FORMAT_VERSION, SETTINGS_KEY, TOKENIZER_KEY
 from edgefs.train.bilstm import BiLstmEncoder
 from edgefs.train.checkpoint import Checkpoint
 from edgefs.train.from_model import REFERENCE_KEY
+from edgefs.train.transformer import TransformerEncoder
+
+GRAPHS: dict[type, Callable[..., ModelProto]] = {
+    BiLstmEncoder: bilstm_graph,
+    TransformerEncoder: transformer_graph,
+}
 
 
 def model_file(checkpoint: Checkpoint, head: HeadSettings, int8: bool) -> bytes:
     encoder = checkpoint.encoder
-    if not isinstance(encoder, BiLstmEncoder):
-        raise EdgefsError("only a BiLSTM can be exported")
-    model = bilstm_graph(encoder, int8)
+    model = GRAPHS[type(encoder)](encoder, int8)
     settings = {"version": FORMAT_VERSION, "width": encoder.width, "int8": int8}
     reference = checkpoint.reference.rows.detach().cpu().double().round(decimals=6)
     metadata = {

@@ -27,7 +27,9 @@ def check_parity(encoder: Encoder, model: Model, probe: LabelledSet, int8: bool)
     words = " ".join(probe.texts).split()
     texts = probe.texts + [" ".join(words[:count]) for count in (1, 2, 30, 60, 120, 240, 1000)]
     expected, found = encoder.encode(texts), model.encode(texts)
-    error, cosine = float(np.abs(expected - found).max()), float((expected * found).sum(axis=1).min())
+    error = float(np.abs(expected - found).max())
+    # For unit vectors this is their cosine. It also holds for the zero vector of a text with no known word.
+    cosine = float(1 - np.square(expected - found).sum(axis=1).max() / 2)
     if not (cosine >= MIN_INT8_COSINE if int8 else error <= MAX_FLOAT_ERROR):
         remedy = "; export it without --quantize" if int8 else ""
         raise EdgefsError(

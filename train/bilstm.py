@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from edgefs.tokenizer import Tokenizer
+from edgefs.tokenizer import UNKNOWN_TOKEN, Tokenizer
 from edgefs.train.encoder import Encoder
 
 # The mixer's inputs and hidden units are clipped to these, so that int8 needs no calibration data.
@@ -53,6 +53,8 @@ class BiLstmEncoder(Encoder):
         self.tokenizer, self.settings = tokenizer, settings
         words, states = settings.table_width, 2 * settings.units
         self.width = states if settings.pooling == "states" else words
+        self.state_width = states
+        self.mask_id = tokenizer.vocabulary.get(UNKNOWN_TOKEN, 0)
         self.table = nn.Embedding(settings.tokens, words, sparse=True)
         # Two one-way LSTMs on padded batches are several times faster than one on packed sequences.
         self.ahead = nn.LSTM(words, settings.units, batch_first=True)
@@ -72,8 +74,19 @@ class BiLstmEncoder(Encoder):
 
         return torch.cat([self.ahead(words)[0], reverse(self.behind(reverse(words))[0])], dim=-1)
 
+    @property
+    def token_table(self) -> nn.Embedding:
+        return self.table
+
+    def words(self, ids: Tensor) -> Tensor:
+        """A sparse gradient spares a CPU work, but merging its rows makes a GPU wait for the host."""
+        return functional.embedding(ids, self.table.weight, sparse=self.table.sparse and ids.is_cpu)
+
+    def token_states(self, ids: Tensor, mask: Tensor) -> Tensor:
+        return self.states(self.words(ids), mask)
+
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
-        words = self.table(ids)
+        words = self.words(ids)
         states = self.states(words, mask)
         scores = self.word_scores(states).masked_fill(~mask[..., None], -torch.inf)
         weights = scores.mT.softmax(dim=-1)  # (batch, heads, tokens)

@@ -6,7 +6,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import safetensors
 import safetensors.torch
 import torch
@@ -20,10 +19,15 @@ from edgefs.head import HeadSettings
 from edgefs.tokenizer import Tokenizer
 from edgefs.train.bilstm import BiLstmEncoder, BiLstmSettings
 from edgefs.train.encoder import Encoder
+from edgefs.train.masked_tokens import FineTuning, TokenPredictor
+from edgefs.train.transformer import TransformerEncoder, TransformerSettings
 
 FORMAT_VERSION = 1
 SETTINGS, TOKENIZER, WEIGHTS = "settings.json", "tokenizer.json", "weights.safetensors"
-ENCODERS: dict[str, tuple[Any, Any]] = {"bilstm": (BiLstmEncoder, BiLstmSettings)}
+ENCODERS: dict[str, tuple[Any, Any]] = {
+    "bilstm": (BiLstmEncoder, BiLstmSettings),
+    "transformer": (TransformerEncoder, TransformerSettings),
+}
 REFERENCE_ROWS = 5
 
 
@@ -47,6 +51,8 @@ class Checkpoint:
     head: HeadSettings = field(default_factory=HeadSettings)
     # Vectors of texts that training did not see, on which `edgefs export` calibrates the head.
     validation: EncodedSet | None = None
+    fixed_head: bool = False  # A paper's head, which `edgefs export` leaves as it is.
+    predictor: TokenPredictor | None = None  # AMGS's, with which `edgefs eval` fine-tunes.
 
     @classmethod
     def untrained(cls, encoder: Encoder) -> "Checkpoint":
@@ -55,6 +61,8 @@ class Checkpoint:
     def to(self, device: torch.device) -> "Checkpoint":
         self.encoder.to(device)
         self.reference.to(device)
+        if self.predictor:
+            self.predictor.to(device)
         return self
 
     def head_settings(self) -> HeadSettings:
@@ -69,12 +77,16 @@ class Checkpoint:
             "encoder_settings": asdict(self.encoder.settings),
             "tokenizer": asdict(self.encoder.tokenizer.settings),
             "head": asdict(self.head),
+            "fixed_head": self.fixed_head,
         }
 
     def save(self, folder: Path) -> None:
         """Only the weights differ between two saves of a run, so an interrupted save leaves a whole one."""
         settings = {"edgefs_checkpoint": FORMAT_VERSION} | self.settings()
         tensors = prefixed("encoder", self.encoder.state_dict()) | {"reference": self.reference.rows}
+        if self.predictor:
+            settings["fine_tuning"] = asdict(self.predictor.settings)
+            tensors |= prefixed("predictor", self.predictor.state_dict())
         if self.validation:
             tensors |= prefixed("validation", {k: torch.tensor(v) for k, v in vars(self.validation).items()})
         for name, content in (
@@ -98,11 +110,16 @@ class Checkpoint:
             encoder = encoder_class(tokenizer, settings_class(**settings["encoder_settings"]))
             tensors = safetensors.torch.load_file(folder / WEIGHTS)
             encoder.load_state_dict(unprefixed("encoder", tensors))
-            arrays: dict[str, Any] = {k: np.array(v) for k, v in unprefixed("validation", tensors).items()}
+            arrays: dict[str, Any] = {
+                k: v.numpy().copy() for k, v in unprefixed("validation", tensors).items()
+            }
             validation = EncodedSet(**arrays) if arrays else None
-            return cls(
-                encoder, ReferenceLayer(tensors["reference"]), HeadSettings(**settings["head"]), validation
-            )
+            reference, head = ReferenceLayer(tensors["reference"]), HeadSettings(**settings["head"])
+            checkpoint = cls(encoder, reference, head, validation, settings.get("fixed_head", False))
+            if "fine_tuning" in settings:
+                checkpoint.predictor = TokenPredictor(encoder, FineTuning(**settings["fine_tuning"]))
+                checkpoint.predictor.load_state_dict(unprefixed("predictor", tensors))
+            return checkpoint
         except EdgefsError:
             raise
         except Exception as error:  # tokenizers and safetensors raise plain exceptions.

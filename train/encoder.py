@@ -12,6 +12,7 @@ from edgefs.batching import equal_length_batches
 from edgefs.episodes import Rows
 from edgefs.evaluation import Vectors
 from edgefs.tokenizer import Tokenizer
+from edgefs.train.hardware import to_device
 from edgefs.train.token_store import TokenStore
 
 BATCH_TOKENS = 1024
@@ -23,10 +24,20 @@ class Encoder(nn.Module, ABC):
     tokenizer: Tokenizer
     settings: Any  # A dataclass of JSON values.
     width: int
+    state_width: int  # Of a token's state.
+    mask_id: int  # The token that hides another.
 
     @abstractmethod
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         """(batch, tokens) ids, padded on the right where `mask` is false, to (batch, width)."""
+
+    @abstractmethod
+    def token_states(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """(batch, tokens, state width), from which a hidden token is predicted."""
+
+    @property
+    @abstractmethod
+    def token_table(self) -> nn.Embedding: ...
 
     @property
     def device(self) -> torch.device:
@@ -46,7 +57,7 @@ class Encoder(nn.Module, ABC):
             present = mask[:, :1].clone()
             mask[:, 0] = True
             parts.append(self(ids, mask) * present)
-        return torch.cat(parts)[torch.as_tensor(np.argsort(order)).to(self.device, non_blocking=True)]
+        return torch.cat(parts)[to_device(np.argsort(order), self.device)]
 
     @torch.no_grad()
     def encode(self, texts: Sequence[str]) -> Vectors:

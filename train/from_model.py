@@ -61,4 +61,4 @@ def checkpoint_from_model(path: Path | None) -> Checkpoint:
     encoder = BiLstmEncoder(model.tokenizer, settings)
     encoder.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
     reference = ReferenceLayer(torch.tensor(json.loads(model.metadata[REFERENCE_KEY])))
-    return Checkpoint(encoder, reference, model.head)
+    return Checkpoint(encoder, reference, model.head, fixed_head=described.get("fixed_head", False))

@@ -1,6 +1,8 @@
 """Where training runs, and in what precision."""
 
 import torch
+from numpy.typing import ArrayLike
+from torch import Tensor
 
 from edgefs.errors import EdgefsError
 
@@ -20,6 +22,11 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def to_device(array: ArrayLike, device: torch.device) -> Tensor:
+    """Queues the copy, and does not wait for the work that the device already has."""
+    return torch.as_tensor(array).to(device, non_blocking=True)
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:

@@ -8,7 +8,6 @@ from edgefs.errors import EdgefsError
 SHARE = 0.2
 MIN_CLASSES = 8  # With fewer, none can be spared.
 MIN_GROUPS = 10
-MAX_EXAMPLES_A_CLASS = 100
 
 
 def hold_out(data: LabelledSet, rng: np.random.Generator) -> tuple[LabelledSet, LabelledSet]:
@@ -32,11 +31,3 @@ def hold_out(data: LabelledSet, rng: np.random.Generator) -> tuple[LabelledSet, 
             f"found {len(sizes)} classes, the largest with {sizes.max()}. `edgefs classify` needs no training"
         )
     return data.select(~held), data.select(held)
-
-
-def thinned(data: LabelledSet, rng: np.random.Generator) -> LabelledSet:
-    """At most `MAX_EXAMPLES_A_CLASS` of each class, since validation runs after every epoch."""
-    keep = np.zeros(len(data.texts), bool)
-    for rows in rows_by_class(data.classes):
-        keep[rng.permutation(rows)[:MAX_EXAMPLES_A_CLASS]] = True
-    return data.select(keep)

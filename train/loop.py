@@ -4,7 +4,7 @@ import json
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +66,7 @@ class Progress:
     best_score: float
     best_epoch: int = 0
     epoch: int = 0
+    figures: dict[str, list[float]] = field(default_factory=dict)  # What `backward` gave, by epoch.
 
 
 def run(objective: Objective, schedule: Schedule, folder: Path, resume: bool = False) -> Progress:
@@ -73,8 +74,11 @@ def run(objective: Objective, schedule: Schedule, folder: Path, resume: bool = F
 
     Each epoch is seeded by its number, so a resumed run ends exactly as an unbroken one does.
     """
-    optimizers = _optimizers(objective, schedule)
+    optimizers = make_optimizers(objective, schedule)
     fingerprint = f"{objective.fingerprint} {schedule}"
+    if resume:
+        for leftover in folder.glob(".*.partial"):  # Of a write that the run was killed in.
+            leftover.unlink()
     if resume and (folder / PROGRESS).exists():
         progress = _restore(folder, objective, optimizers, fingerprint)
         _log(f"Resuming after epoch {progress.epoch}.")
@@ -86,20 +90,23 @@ def run(objective: Objective, schedule: Schedule, folder: Path, resume: bool = F
         objective.checkpoint.save(folder)
         _log(f"start: validation {objective.metric} {score:.4f}")
     while progress.epoch < schedule.max_epochs and progress.epoch - progress.best_epoch < schedule.patience:
-        figures = _train_epoch(objective, optimizers, schedule, progress.epoch)
+        figures = train_epoch(objective, optimizers, schedule, progress.epoch)
         progress.epoch += 1
+        for name, value in figures.items():
+            progress.figures.setdefault(name, []).append(value)
         score = _validate(objective, schedule)
         if score > progress.best_score:
             progress.best_score, progress.best_epoch = score, progress.epoch
             objective.checkpoint.save(folder)
         _store(folder, objective, optimizers, progress)
-        _log(f"epoch {progress.epoch}: {figures}, validation {objective.metric} {score:.4f}")
+        shown = ", ".join(f"{name} {value:.4f}" for name, value in figures.items())
+        _log(f"epoch {progress.epoch}: {shown}, validation {objective.metric} {score:.4f}")
     return progress
 
 
-def _train_epoch(
+def train_epoch(
     objective: Objective, optimizers: list[torch.optim.Optimizer], schedule: Schedule, epoch: int
-) -> str:
+) -> dict[str, float]:
     rng = np.random.default_rng([schedule.seed, epoch])
     torch.manual_seed(int(rng.integers(2**62)))
     objective.train()
@@ -115,7 +122,7 @@ def _train_epoch(
             optimizer.param_groups[0]["lr"] = optimizer.defaults["lr"] * factor
             optimizer.step()
             optimizer.zero_grad()
-    return ", ".join(f"{name} {value.item() / objective.steps:.4f}" for name, value in sums.items())
+    return {name: value.item() / objective.steps for name, value in sums.items()}
 
 
 def _validate(objective: Objective, schedule: Schedule) -> float:
@@ -123,7 +130,7 @@ def _validate(objective: Objective, schedule: Schedule) -> float:
     return objective.eval().validate()
 
 
-def _optimizers(objective: Objective, schedule: Schedule) -> list[torch.optim.Optimizer]:
+def make_optimizers(objective: Objective, schedule: Schedule) -> list[torch.optim.Optimizer]:
     sparse = [m.weight for m in objective.modules() if isinstance(m, nn.Embedding) and m.sparse]
     learnt = [parameter for parameter in objective.parameters() if parameter.requires_grad]
     tables = [parameter for parameter in learnt if any(parameter is table for table in sparse)]

@@ -30,10 +30,20 @@ class RowRms(torch.optim.Optimizer):
         state = self.state[table]
         if not state:
             state.update(square=table.new_zeros(len(table)), weight=table.new_zeros(len(table)))
-        sparse = table.grad if table.grad.is_sparse else table.grad.to_sparse(1)
-        rows, places = sparse._indices()[0].unique(return_inverse=True)
-        gradient = table.new_zeros(len(rows), table.shape[1]).index_add_(0, places, sparse._values())
-        square = state["square"][rows].lerp(gradient.square().mean(1), 1 - self.DECAY)
-        weight = state["weight"][rows] * self.DECAY + (1 - self.DECAY)
-        state["square"][rows], state["weight"][rows] = square, weight
-        table.index_add_(0, rows, gradient * (square / weight + 1e-20).rsqrt()[:, None], alpha=-rate)
+        if table.grad.is_sparse:
+            rows, places = table.grad._indices()[0].unique(return_inverse=True)
+            gradient = table.new_zeros(len(rows), table.shape[1]).index_add_(0, places, table.grad._values())
+            square, weight, step = self._step(gradient, state["square"][rows], state["weight"][rows])
+            state["square"][rows], state["weight"][rows] = square, weight
+            table.index_add_(0, rows, step, alpha=-rate)
+        else:  # The same over every row, since a GPU would have to tell the host which were met.
+            met = table.grad.any(dim=1)
+            square, weight, step = self._step(table.grad, state["square"], state["weight"])
+            state.update(square=square.where(met, state["square"]), weight=weight.where(met, state["weight"]))
+            table.add_(step, alpha=-rate)
+
+    def _step(self, gradient: Tensor, square: Tensor, weight: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The rows' new averages, their new weights, and the gradient scaled by them."""
+        square = square.lerp(gradient.square().mean(1), 1 - self.DECAY)
+        weight = weight * self.DECAY + (1 - self.DECAY)
+        return square, weight, gradient * (square / weight + 1e-20).rsqrt()[:, None]

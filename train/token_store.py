@@ -8,6 +8,7 @@ from torch import Tensor
 
 from edgefs.episodes import Rows
 from edgefs.tokenizer import ID_BYTES, Tokenizer
+from edgefs.train.hardware import to_device
 
 
 class TokenStore:
@@ -25,7 +26,7 @@ class TokenStore:
 
     def batch(self, rows: Rows) -> tuple[Tensor, Tensor]:
         """(rows, longest) ids padded with 0, and the mask that is true on real tokens."""
-        index = torch.as_tensor(rows).to(self._ids.device, non_blocking=True)
+        index = to_device(rows, self._ids.device)
         steps = torch.arange(max(1, self.lengths[rows].max()), device=index.device)
         mask = steps < self._lengths[index, None]
         return self._ids[(self._starts[index, None] + steps) * mask].long() * mask, mask

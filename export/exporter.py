@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from edgefs.atomic import atomic_write
-from edgefs.datasets import read_labelled
 from edgefs.episodes import LabelledSet
 from edgefs.errors import EdgefsError
 from edgefs.evaluation import EncodedSet
@@ -12,24 +11,22 @@ from edgefs.export.calibrate import calibrate
 from edgefs.export.centring import centred
 from edgefs.export.model_file import model_file
 from edgefs.export.parity import Parity, check_parity
+from edgefs.export.probe import read_probe
 from edgefs.model import Model
-from edgefs.records import ReadOptions
 from edgefs.train.checkpoint import Checkpoint
-
-# Model-written English texts on unrelated subjects, for when a checkpoint comes with no labelled data.
-PROBE = Path(__file__).with_name("probe.jsonl")
+from edgefs.train.variations import gibberish
 
 
 def export(checkpoint: Checkpoint, out: Path, int8: bool, calibration: Sequence[LabelledSet] = ()) -> Parity:
     """Unless it is a paper's, the head is calibrated on the probe and `calibration` or the validation set."""
-    probe = read_labelled([PROBE], ReadOptions(), group_by="domain")
+    probe = read_probe()
     checkpoint = centred(checkpoint, probe.texts)
     encoder, head = checkpoint.encoder, checkpoint.head_settings()
     if not checkpoint.fixed_head:
         sets = [EncodedSet.of(data, encoder.encode) for data in (probe, *calibration)]
         if checkpoint.validation and not calibration:
             sets.append(checkpoint.validation)
-        head = calibrate(sets, head)
+        head = calibrate(sets, encoder.encode(gibberish(300)), head)
     elif calibration:
         raise EdgefsError(
             "this checkpoint keeps its paper's head, so there is nothing for --calibrate-on to do"

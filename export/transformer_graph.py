@@ -5,7 +5,7 @@ token is scaled by its own range. onnxruntime's dynamic quantisation takes one r
 which makes a text's vector depend on its neighbours.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
@@ -15,7 +15,9 @@ from torch import nn
 
 from edgefs.errors import EdgefsError
 from edgefs.export.encoder_model import MICROSOFT, encoder_model
+from edgefs.export.probe import read_probe
 from edgefs.export.quantize import PRODUCT_LIMIT, TABLE_LIMIT, Floats, quantize
+from edgefs.export.smoothing import input_ranges, smoothing_factors
 from edgefs.model import INPUT, OUTPUT
 from edgefs.onnx_graph import Graph
 from edgefs.train.transformer import OFFSET_POSITIONS, TransformerEncoder
@@ -42,12 +44,20 @@ def transformer_graph(encoder: TransformerEncoder, int8: bool) -> onnx.ModelProt
         return _Builder(encoder, int8).build()
 
 
+class _Operand(NamedTuple):
+    value: str
+    # In int8: what each token was divided by, and before that each dimension.
+    token_scales: str = ""
+    smoothing: Floats | float = 1.0
+
+
 class _Builder:
     def __init__(self, encoder: TransformerEncoder, int8: bool) -> None:
         self.graph = Graph("encoder")
         self.encoder, self.int8 = encoder, int8
         self.model, self.config = encoder.model, encoder.model.config
         self.kind = self.config.model_type
+        self.ranges = input_ranges(encoder, read_probe().texts) if int8 else {}
         activation = self.config.activation if self.kind == "distilbert" else self.config.hidden_act
         if activation != "gelu":
             raise EdgefsError(f"a model with the activation {activation} cannot be exported; only gelu can")
@@ -110,7 +120,7 @@ class _Builder:
     def _attention(self, states: str, parts: dict[str, Any], position_bias: str | None) -> str:
         graph, heads = self.graph, self.config.num_attention_heads
         by_head = graph.constant([0, 0, heads, -1])
-        operand = self._operand(states)
+        operand = self._operand(states, parts["query"], parts["key"], parts["value"])
 
         def project(part: str, order: list[int], factor: float = 1.0) -> str:
             split = graph.op("Reshape", self._product(operand, parts[part], factor), by_head)
@@ -126,29 +136,36 @@ class _Builder:
         )
 
     def _linear(self, value: str, layer: nn.Linear) -> str:
-        return self._product(self._operand(value), layer)
+        return self._product(self._operand(value, layer), layer)
 
-    def _operand(self, value: str) -> list[str]:
-        """The value; in int8, quantised, and then each token's scale."""
+    def _operand(self, value: str, *layers: nn.Linear) -> _Operand:
+        """The value as `layers` read it."""
         graph = self.graph
         if not self.int8:
-            return [value]
+            return _Operand(value)
+        weights = np.concatenate([_array(layer.weight) for layer in layers])
+        factors = smoothing_factors(self.ranges[layers[0]], weights)
+        value = graph.op("Mul", value, graph.constant(1 / factors))
         largest = graph.op("ReduceMax", graph.op("Abs", value), axes=[-1])
         scale = graph.op("Add", graph.op("Mul", largest, graph.constant(1 / 127)), graph.constant(1e-12))
-        one, middle = graph.constant(1.0), graph.constant(np.uint8(128))
-        return [graph.op("QuantizeLinear", graph.op("Div", value, scale), one, middle), scale, one, middle]
+        levels = graph.op("QuantizeLinear", graph.op("Div", value, scale), *self._unit_scale())
+        return _Operand(levels, scale, factors[:, None])
 
-    def _product(self, operand: list[str], layer: nn.Linear, factor: float = 1.0) -> str:
+    def _unit_scale(self) -> tuple[str, str]:
+        """A scale of 1, and the zero point of uint8."""
+        return self.graph.constant(1.0), self.graph.constant(np.uint8(128))
+
+    def _product(self, operand: _Operand, layer: nn.Linear, factor: float = 1.0) -> str:
         graph, matrix = self.graph, _array(layer.weight).T * factor
         if self.int8:
-            value, token_scales, one, middle = operand
-            values, scales = quantize(matrix, 0, PRODUCT_LIMIT)
-            inputs = [value, graph.constant(values), one, graph.constant(scales[0]), middle]
+            one, middle = self._unit_scale()
+            values, scales = quantize(matrix * operand.smoothing, 0, PRODUCT_LIMIT)
+            inputs = [operand.value, graph.constant(values), one, graph.constant(scales[0]), middle]
             product = graph.op(
-                "Mul", graph.op("MatMulIntegerToFloat", *inputs, domain=MICROSOFT), token_scales
+                "Mul", graph.op("MatMulIntegerToFloat", *inputs, domain=MICROSOFT), operand.token_scales
             )
         else:
-            product = graph.op("MatMul", operand[0], graph.constant(matrix))
+            product = graph.op("MatMul", operand.value, graph.constant(matrix))
         return graph.op("Add", product, graph.constant(_array(layer.bias) * factor))
 
     def _norm(self, value: str, layer: nn.LayerNorm) -> str:

@@ -16,6 +16,7 @@ from edgefs.train.hardware import to_device
 from edgefs.train.token_store import TokenStore
 
 BATCH_TOKENS = 1024
+PADDED_BATCH_TOKENS, LENGTH_STEP = 16_384, 16
 
 
 class Encoder(nn.Module, ABC):
@@ -60,13 +61,21 @@ class Encoder(nn.Module, ABC):
         return torch.cat(parts)[to_device(np.argsort(order), self.device)]
 
     @torch.no_grad()
-    def encode(self, texts: Sequence[str]) -> Vectors:
-        """(texts, width) vectors as the device would have them; zero for a blank text."""
+    def encode(self, texts: Sequence[str], padded: bool = False) -> Vectors:
+        """(texts, width) vectors as the device would have them; zero for a blank text.
+
+        Padded batches differ in the last digits, and are much faster on a GPU or with long texts.
+        """
         store = self.store(texts)
         vectors = np.zeros((len(texts), self.width), np.float32)
         was_training = self.training
         self.eval()
-        for rows in equal_length_batches(store.lengths, BATCH_TOKENS):
+        if padded or self.device.type != "cpu":
+            rounded_up = -(-store.lengths // LENGTH_STEP) * LENGTH_STEP
+            batches = equal_length_batches(rounded_up, PADDED_BATCH_TOKENS)
+        else:
+            batches = equal_length_batches(store.lengths, BATCH_TOKENS)
+        for rows in batches:
             vectors[rows] = self(*store.batch(rows)).float().cpu().numpy()
         self.train(was_training)
         return vectors

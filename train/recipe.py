@@ -65,7 +65,7 @@ class Recipe(EpisodeSettings):
     def of(cls, method: str, preset: str, **options: Any) -> "Recipe":
         """The preset, changed by the options that are not None. One that would do nothing is refused."""
         given = {name: value for name, value in options.items() if value is not None}
-        values = {"method": method} | PRESETS[method, preset] | given
+        values: dict[str, Any] = {"method": method} | PRESETS[method, preset] | given
         if "embeddings" in given:
             values = {"frozen_table": preset == "paper"} | values | {"encoder": given.get("encoder")}
         if values.get("head") == "prototypes":
@@ -126,7 +126,9 @@ class Recipe(EpisodeSettings):
             rate = TRANSFORMER_RATE
         else:
             rate = NEW_BILSTM_RATE if self.embeddings else TRAINED_BILSTM_RATE
-        return Schedule(**self._values_of(Schedule) | {"rate": rate if self.rate is None else self.rate})
+        return Schedule(
+            self.max_epochs, rate if self.rate is None else self.rate, self.patience, self.decay, self.seed
+        )
 
     def _values_of(self, settings: Any) -> dict[str, Any]:
         return {

@@ -61,7 +61,7 @@ class Tart(Episodic):
 
     def backward(self, batch: Batch) -> dict[str, Tensor]:
         episodes, named, rehearsed = batch
-        settings = replace(self.checkpoint.head, reference_cosine=self.reference.mean_cosine())
+        settings = replace(self.checkpoint.head, reference_cosine=self.reference.mean_cosine(), gibberish=())
         losses = []
         for stack, answers in stacks(episodes, self.encoder.device):
             examples, names, queries = self.vectors(

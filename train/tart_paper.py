@@ -5,6 +5,7 @@ Shapes have any leading axes, then N classes, Q queries and D dimensions.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -93,7 +94,7 @@ class PaperTart(Episodic):
         return {"loss": loss}
 
     def validate(self) -> float:
-        self.checkpoint.validation = encoded = EncodedSet.of(self.validation, self.encoder.encode)
+        encoded = EncodedSet.of(self.validation, partial(self.encoder.encode, padded=True))
         return evaluate(lambda episode: self.answers(encoded, episode), self.validation_episodes).accuracy
 
     @torch.no_grad()

@@ -63,17 +63,19 @@ def evaluate(
         from edgefs.train.hardware import choose_device
 
         checkpoint = Checkpoint.load(model).to(choose_device(device))
-        encode, head = checkpoint.encoder.encode, checkpoint.head_settings()
+        encoded, head = (
+            evaluation.EncodedSet.of(labelled, checkpoint.encoder.encode),
+            checkpoint.head_settings(),
+        )
     else:
         loaded = Model.load(model)
-        encode, head = loaded.encode, loaded.head
+        encoded, head = evaluation.EncodedSet.of(labelled, loaded.encode), loaded.head
     changes = {k: v for k, v in {"test_steps": test_steps, "mtp_weight": mtp_weight}.items() if v is not None}
     if changes and not (checkpoint and checkpoint.predictor):
         raise EdgefsError("--test-steps and --mtp-weight need a --model folder from `train --method amgs`")
     actual_ways, actual_shots = max(episode.support.shape for episode in drawn)
     names = "with" if label_names and head.name_weight else "without"
     print(f"{actual_ways}-way {actual_shots}-shot, {episodes} episodes, {names} label names")
-    encoded = evaluation.EncodedSet.of(labelled, encode)
     _print(evaluation.evaluate(partial(evaluation.head_answers, encoded, head, label_names), drawn))
     if fine_tune and checkpoint and checkpoint.predictor:
         from tqdm import tqdm

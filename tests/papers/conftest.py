@@ -11,7 +11,7 @@ import transformers
 
 from edgefs.cli import main
 from edgefs.datasets import read_labelled
-from edgefs.export.exporter import PROBE
+from edgefs.export.probe import PROBE
 from edgefs.records import ReadOptions
 
 SIZES = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}

@@ -10,7 +10,7 @@ import safetensors.torch
 import torch
 
 from edgefs import Classifier
-from edgefs.export.exporter import PROBE
+from edgefs.export.probe import PROBE
 from edgefs.model import Model
 from edgefs.train.checkpoint import WEIGHTS
 from edgefs.train.loop import PROGRESS

@@ -55,10 +55,10 @@ def methods(model: Model, data: Path, cache_folder: Path) -> dict[str, Method]:
     def minilm_head() -> HeadSettings:
         """Calibrated on the same classes as the bundled model's."""
         from edgefs.export.calibrate import calibrate
+        from edgefs.train.variations import gibberish
 
-        return calibrate(
-            [EncodedSet.of(part, minilm) for part in validation_sets(data).values()], HeadSettings()
-        )
+        sets = [EncodedSet.of(part, minilm) for part in validation_sets(data).values()]
+        return calibrate(sets, minilm(gibberish(300)), HeadSettings())
 
     def regression(encode: peers.Encode) -> Method:
         return fitted_each_episode(peers.with_logistic_regression(encode))

@@ -1,7 +1,5 @@
 """Does confidence tell off-topic text apart, and do labels that say nothing cost nothing?"""
 
-import random
-import string
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,6 +11,7 @@ from benchmarks.sets import benchmark_parser, load_classes, read_rows
 from benchmarks.tasks import Task, all_way_task, sample_of, sampled_task
 from edgefs import Classifier
 from edgefs.episodes import Episode
+from edgefs.train.variations import gibberish
 
 COLOURS = "red green blue yellow purple orange pink brown black white".split()  # noqa: SIM905
 
@@ -28,10 +27,7 @@ def fitted(
 def off_topic(data: Path, model: Path | None) -> None:
     task = all_way_task(data, "clinc150", 5)
     outside = [row["text"] for row in read_rows(data, "clinc150", "oos", split="test")]
-    rng = random.Random(0)
-    gibberish = [
-        "".join(rng.choices(string.ascii_lowercase + "    ", k=rng.randint(6, 40))) for _ in range(500)
-    ]
+    nonsense = gibberish(500, seed=2)
     rows = []
     for ways in (1, 2, 10, 150):
         figures = []
@@ -40,7 +36,7 @@ def off_topic(data: Path, model: Path | None) -> None:
             labels = [task.data.labels[index] for index in episode.classes]
             classifier = fitted(Classifier(model), task, episode, labels.__getitem__)
             inside = [task.data.texts[row] for row in whole.queries[whole.answers < ways]]
-            scores = [classifier.classify(texts).confidence for texts in (inside, outside, gibberish)]
+            scores = [classifier.classify(texts).confidence for texts in (inside, outside, nonsense)]
             auroc = roc_auc_score([1] * len(inside) + [0] * len(outside), np.concatenate(scores[:2]))
             figures.append([auroc, *((part < 0.5).mean() for part in scores)])
         auroc, *shares = np.mean(figures, axis=0)

@@ -5,6 +5,7 @@ cos(qW, r_c). Every function takes its array library as `xp`, numpy or torch, an
 axes: the device, training and calibration all run this one definition.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
@@ -56,6 +57,9 @@ class HeadSettings:
     fit_by_similarity: Scalar = 15.0
     fit_by_expected: Scalar = -10.0
     fit_by_ways: Scalar = 0.0
+    # The unit vector towards which the encoder sends gibberish, and how much of it is taken off that cosine.
+    gibberish: Sequence[float] = ()
+    gibberish_weight: Scalar = 0.3
     # ρ, the mean cosine between two rows of the reference layer.
     reference_cosine: Scalar = 0.0
 
@@ -148,6 +152,14 @@ def refined(xp: ModuleType, start: Array, rows: Array, weights: Array, sums: Arr
     return start + change
 
 
+def wary_of_gibberish(xp: ModuleType, means: Array, settings: HeadSettings) -> Array:
+    """Unit means, moved away from gibberish; but not those of classes that look like it, as codes do."""
+    if not settings.gibberish:
+        return means
+    gibberish = xp.asarray(settings.gibberish, dtype=means.dtype, device=means.device)
+    return means - settings.gibberish_weight * (1 - 2 * _dot(means, gibberish)).clip(0, 1) * gibberish
+
+
 def fit_head(xp: ModuleType, support: Support, settings: HeadSettings) -> Head:
     ways = support.sums.shape[-2]
     weights = name_weights(xp, support, settings)
@@ -186,7 +198,7 @@ def fit_head(xp: ModuleType, support: Support, settings: HeadSettings) -> Head:
     return Head(
         transform=transform,
         offset=-centre @ transform,
-        prototypes=normalize(xp, means).mT,
+        prototypes=wary_of_gibberish(xp, normalize(xp, means), settings).mT,
         reference_own=own,
         reference_shared=shared,
         softening=settings.softening,

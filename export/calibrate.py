@@ -1,7 +1,7 @@
 """Fit the head's settings to an encoder, by gradient descent through the head that the device runs."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -9,8 +9,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from edgefs.episodes import EpisodeSampler
-from edgefs.evaluation import EncodedSet, episode_support
-from edgefs.head import HeadSettings, cosine_scores, fit_head, fit_probability
+from edgefs.evaluation import EncodedSet, Vectors, episode_support
+from edgefs.head import HeadSettings, cosine_scores, fit_head, fit_probability, normalize
 
 WAYS = (1, 2, 2, 3, 5, 5, 5, 10, 20, 50, 150)
 SHOTS = (0, 1, 1, 1, 1, 2, 3, 5, 5, 5, 5, 10, 20, 50)
@@ -29,6 +29,7 @@ POSITIVE = (
     "cohesion_prior",
     "refinement",
     "anchor",
+    "gibberish_weight",
 )
 # The rest are learnt as steps of about the size that matters for each.
 STEP_SIZES = {
@@ -41,8 +42,12 @@ STEP_SIZES = {
 PRIOR_TEXTS = 20
 
 
-def calibrate(sets: Sequence[EncodedSet], start: HeadSettings, seed: int = 0) -> HeadSettings:
-    """Each set, and each group within it, is a subject; the others supply its off-topic queries."""
+def calibrate(
+    sets: Sequence[EncodedSet], gibberish: Vectors, start: HeadSettings, seed: int = 0
+) -> HeadSettings:
+    """Each set, and each group within it, is a subject; the others and `gibberish` are off-topic."""
+    direction = normalize(np, gibberish.mean(axis=0, dtype=np.float64)).round(4)
+    start = replace(start, gibberish=direction.tolist())
     data = _joined(sets)
     samplers = [EpisodeSampler(part.classes, part.groups) for part in sets]
     row_offsets = np.cumsum([0, *(len(part.classes) for part in sets)])
@@ -73,14 +78,16 @@ def calibrate(sets: Sequence[EncodedSet], start: HeadSettings, seed: int = 0) ->
             torch, episode_support(torch, examples, known_names, refine=True), _moved(start, moves)
         )
         queries = vectors[np.concatenate([episode.queries + rows, elsewhere])]
+        queries = torch.cat([queries, torch.tensor(rng.choice(gibberish, 10))])
         logits = cosine_scores(torch, head, queries) * head.temperature
         loss = _loss(logits, fit_probability(torch, head, queries)[:, 0], torch.tensor(episode.answers))
         optimizer.zero_grad()
         (loss + PRIOR_TEXTS / len(vectors) * moves.square().sum()).backward()
         optimizer.param_groups[0]["lr"] = 0.02 * (1 - step / steps)
         optimizer.step()
-    return HeadSettings(
-        **{name: round(float(v), 5) for name, v in vars(_moved(start, moves.detach())).items()}
+    learnt = _moved(start, moves.detach())
+    return replace(
+        learnt, **{name: round(float(getattr(learnt, name)), 5) for name in (*POSITIVE, *STEP_SIZES)}
     )
 
 
@@ -95,7 +102,7 @@ def _loss(logits: Tensor, fits: Tensor, answers: Tensor) -> Tensor:
 
 
 def _moved(start: HeadSettings, moves: Tensor) -> HeadSettings:
-    values = asdict(start)
+    values = dict(vars(start))
     for name, move in zip((*POSITIVE, *STEP_SIZES), moves, strict=True):
         if name in STEP_SIZES:
             values[name] = values[name] + STEP_SIZES[name] * move

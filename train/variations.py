@@ -5,6 +5,7 @@ A misspelling is the opposite: it keeps the teacher's vector of the clean text.
 """
 
 import random
+import string
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -92,6 +93,12 @@ class Variations:
         for _ in range(self._random.randint(3, 12)):
             parts.append(self._related(self._random.choice(parts[:2])))
         return [word for part in parts for word in part]
+
+
+def gibberish(count: int, seed: int = 0) -> list[str]:
+    """Random letters and spaces."""
+    rng = random.Random(seed)
+    return ["".join(rng.choices(string.ascii_lowercase + "    ", k=rng.randint(3, 30))) for _ in range(count)]
 
 
 def misspell(text: str, rng: random.Random) -> str:

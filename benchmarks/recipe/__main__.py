@@ -1,7 +1,5 @@
 """Build the bundled model: distil twice, meta-train with TART, export. Run it again to resume."""
 
-import random
-import string
 from pathlib import Path
 
 from benchmarks.peers import MINILM
@@ -11,7 +9,7 @@ from benchmarks.sets import benchmark_parser, validation_sets
 from benchmarks.workload import write_jsonl
 from edgefs.datasets import read_texts
 from edgefs.records import ReadOptions
-from edgefs.train.variations import Variations
+from edgefs.train.variations import Variations, gibberish
 
 # The written texts that the second distillation sees. Meta-training sees them all.
 DISTILLED_ON = ("support_a", "support_b", "technical", "news", "tone")
@@ -69,11 +67,10 @@ class Recipe:
 
     def _made_texts(self) -> list[str]:
         """The distillation's variations, more of the written texts, and gibberish to tell from them."""
-        texts, rng = [], random.Random(1)
+        texts = []
         for files, seed, count in ((self.mixed, 1, 400_000), (self.written, 2, 60_000)):
             texts += Variations([read_texts(path, ReadOptions()) for path in files], seed).draw(count)
-        keys = string.ascii_lowercase + "    "
-        return texts + ["".join(rng.choices(keys, k=rng.randint(3, 30))) for _ in range(5000)]
+        return texts + gibberish(5000, seed=1)
 
 
 def _repeated(option: str, values: list[Path]) -> list[object]:

@@ -9,6 +9,7 @@ import pytest
 
 from edgefs import Classifier
 from edgefs.model import BUNDLED
+from edgefs.train.variations import gibberish
 
 ROOT = Path(__file__).parents[2]
 SUPPORT, PROBE = (
@@ -56,6 +57,11 @@ def test_gibberish_and_off_topic_text_score_under_a_half(classes):
 def test_a_query_finds_the_example_with_which_it_shares_unknown_text(shared):
     classifier = Classifier().fit([f"a question about {part}" for part in shared], [0, 1, 2, 3])
     assert classifier.predict([f"{part} please" for part in shared]).tolist() == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("classes", [1, 2])
+def test_one_example_a_class_is_enough_to_turn_gibberish_away(classes):
+    assert (fitted(SUPPORT[::5][:classes]).classify(gibberish(200, seed=3)).confidence < 0.5).mean() > 0.95
 
 
 def test_classes_work_by_name_alone():

@@ -6,9 +6,9 @@ from onnx import numpy_helper
 
 from edgefs import EdgefsError
 from edgefs.datasets import read_labelled
-from edgefs.export.exporter import PROBE
 from edgefs.export.model_file import model_file
 from edgefs.export.parity import check_parity
+from edgefs.export.probe import PROBE
 from edgefs.model import BUNDLED, Model
 from edgefs.records import ReadOptions
 from edgefs.train.bilstm import BiLstmEncoder, BiLstmSettings

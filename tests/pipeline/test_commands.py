@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from edgefs import Classifier
-from edgefs.export.exporter import PROBE
+from edgefs.export.probe import PROBE
 from edgefs.model import BUNDLED
 from edgefs.train.checkpoint import Checkpoint
 from edgefs.train.sources import open_checkpoint

@@ -12,14 +12,14 @@ from edgefs.datasets import read_labelled
 from edgefs.episodes import EpisodeSampler, LabelledSet
 from edgefs.evaluation import EncodedSet, evaluate, head_answers
 from edgefs.export.calibrate import calibrate
-from edgefs.export.exporter import PROBE
+from edgefs.export.probe import PROBE
 from edgefs.model import Model
 from edgefs.records import ReadOptions
 from edgefs.train.checkpoint import SETTINGS, WEIGHTS, Checkpoint
 from edgefs.train.holdout import hold_out
 from edgefs.train.row_rms import RowRms
 from edgefs.train.sources import open_checkpoint
-from edgefs.train.variations import Variations, misspell
+from edgefs.train.variations import Variations, gibberish, misspell
 from edgefs.train.vector_cache import cached_vectors
 from edgefs.train.vocabulary import spell_out_emoji, student_tokenizer, wordpiece_tokenizer
 
@@ -85,7 +85,7 @@ def test_calibration_mends_an_overconfident_head():
     rash = replace(model.head, temperature=model.head.temperature * 5, fit_bias=8.0)
     before, after = (
         evaluate(partial(head_answers, encoded, head, False), episodes).calibration_error
-        for head in (rash, calibrate([encoded], rash))
+        for head in (rash, calibrate([encoded], model.encode(gibberish(50)), rash))
     )
     assert after < 0.8 * before
 

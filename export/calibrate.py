@@ -43,12 +43,14 @@ PRIOR_TEXTS = 20
 
 
 def calibrate(
-    sets: Sequence[EncodedSet], gibberish: Vectors, start: HeadSettings, seed: int = 0
+    sets: Sequence[EncodedSet], gibberish: Vectors, start: HeadSettings, strangers: Sequence[EncodedSet] = ()
 ) -> HeadSettings:
-    """Each set, and each group within it, is a subject; the others and `gibberish` are off-topic."""
+    """Each group of each set is a subject; the others, `strangers` and `gibberish` are off-topic."""
     direction = normalize(np, gibberish.mean(axis=0, dtype=np.float64)).round(4)
     start = replace(start, gibberish=direction.tolist())
-    data = _joined(sets)
+    if not sets:
+        return start
+    data = _joined([*sets, *strangers])
     samplers = [EpisodeSampler(part.classes, part.groups) for part in sets]
     row_offsets = np.cumsum([0, *(len(part.classes) for part in sets)])
     class_offsets = np.cumsum([0, *(len(part.groups) for part in sets)])
@@ -56,7 +58,7 @@ def calibrate(
     vectors, names = torch.tensor(data.vectors), torch.tensor(data.names)
     text_groups = data.groups[data.classes]
 
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     moves = torch.zeros(len(POSITIVE) + len(STEP_SIZES), requires_grad=True)
     steps = int(np.clip(len(vectors) // 2, 400, 12_000))
     optimizer = torch.optim.Adam([moves], 0.02)

@@ -11,7 +11,7 @@ from edgefs.export.calibrate import calibrate
 from edgefs.export.centring import centred
 from edgefs.export.model_file import model_file
 from edgefs.export.parity import Parity, check_parity
-from edgefs.export.probe import read_probe
+from edgefs.export.probe import read_probe, understands
 from edgefs.model import Model
 from edgefs.train.checkpoint import Checkpoint
 from edgefs.train.variations import gibberish
@@ -23,10 +23,14 @@ def export(checkpoint: Checkpoint, out: Path, int8: bool, calibration: Sequence[
     checkpoint = centred(checkpoint, probe.texts)
     encoder, head = checkpoint.encoder, checkpoint.head_settings()
     if not checkpoint.fixed_head:
-        sets = [EncodedSet.of(data, encoder.encode) for data in (probe, *calibration)]
+        english, *sets = (EncodedSet.of(data, encoder.encode) for data in (probe, *calibration))
         if checkpoint.validation and not calibration:
             sets.append(checkpoint.validation)
-        head = calibrate(sets, encoder.encode(gibberish(300)), head)
+        nonsense = encoder.encode(gibberish(300))
+        if understands(english):
+            head = calibrate([english, *sets], nonsense, head)
+        else:
+            head = calibrate(sets, nonsense, head, strangers=[english])
     elif calibration:
         raise EdgefsError(
             "this checkpoint keeps its paper's head, so there is nothing for --calibrate-on to do"

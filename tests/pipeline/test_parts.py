@@ -12,7 +12,7 @@ from edgefs.datasets import read_labelled
 from edgefs.episodes import EpisodeSampler, LabelledSet
 from edgefs.evaluation import EncodedSet, evaluate, head_answers
 from edgefs.export.calibrate import calibrate
-from edgefs.export.probe import PROBE
+from edgefs.export.probe import PROBE, understands
 from edgefs.model import Model
 from edgefs.records import ReadOptions
 from edgefs.train.checkpoint import SETTINGS, WEIGHTS, Checkpoint
@@ -98,3 +98,9 @@ def test_a_newer_or_cut_checkpoint_is_refused_by_name(tmp_path):
     (tmp_path / SETTINGS).write_text(json.dumps({"edgefs_checkpoint": 99}))
     with pytest.raises(EdgefsError, match="upgrade edgefs"):
         Checkpoint.load(tmp_path)
+
+
+def test_an_encoder_that_does_not_know_english_is_not_calibrated_on_it():
+    english = EncodedSet.of(DATA, Model.load().encode)
+    assert understands(english)
+    assert not understands(replace(english, vectors=np.random.default_rng(0).permutation(english.vectors)))

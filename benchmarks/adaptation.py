@@ -10,6 +10,7 @@ from benchmarks.report import print_table
 from benchmarks.sets import benchmark_parser, labelled, load_classes, read_rows
 from benchmarks.tasks import Task, sampled_task
 from edgefs.evaluation import EncodedSet, evaluate, head_answers
+from edgefs.head import HeadSettings
 from edgefs.model import Model
 from edgefs.train.sources import open_checkpoint
 
@@ -21,10 +22,8 @@ def exported(checkpoint: Path | str, out: Path, *options: str) -> Path:
     return out
 
 
-def scores(task: Task, encoded: EncodedSet, model: Model) -> list[str]:
-    plain, named = (
-        evaluate(partial(head_answers, encoded, model.head, n), task.episodes) for n in (False, True)
-    )
+def scores(task: Task, encoded: EncodedSet, head: HeadSettings) -> list[str]:
+    plain, named = (evaluate(partial(head_answers, encoded, head, n), task.episodes) for n in (False, True))
     accuracies = (f"{100 * result.accuracy:.1f} ± {100 * result.interval:.1f}" for result in (plain, named))
     return [*accuracies, f"{named.calibration_error:.3f}"]
 
@@ -34,7 +33,7 @@ def compare(task: Task, models: dict[str, Path | None]) -> None:
     for name, path in models.items():
         model = Model.load(path)
         encoded = EncodedSet.of(task.data, model.encode)
-        rows.append([name, *scores(task, encoded, model), f"{len(model.content) / 1e6:.1f}"])
+        rows.append([name, *scores(task, encoded, model.head), f"{len(model.content) / 1e6:.1f}"])
     print_table([task.name, "Without names", "With names", "Calibration error", "MB"], rows)
 
 
@@ -66,9 +65,7 @@ def german(data: Path, work: Path) -> None:
     student = exported(out, work / "german.onnx", "--quantize")
     compare(task, {"Bundled (English)": None, f"German student ({used})": student})
     encoded = EncodedSet.of(task.data, open_checkpoint(MULTILINGUAL).encoder.encode)
-    print(
-        f"| Its teacher, with the student's head | {' | '.join(scores(task, encoded, Model.load(student)))} | |"
-    )
+    print(f"| Its teacher | {' | '.join(scores(task, encoded, HeadSettings()))} | |")
 
 
 def main() -> None:

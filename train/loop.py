@@ -83,6 +83,8 @@ def run(objective: Objective, schedule: Schedule, folder: Path, resume: bool = F
         progress = _restore(folder, objective, optimizers, fingerprint)
         _log(f"Resuming after epoch {progress.epoch}.")
     else:
+        if resume:
+            _log(f"{folder} has no finished epoch to resume, so this run starts from the beginning.")
         score = _validate(objective, schedule)
         if moved := make_room(folder):
             _log(f"The checkpoint that was in {folder} is now in {moved}.")

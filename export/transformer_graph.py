@@ -17,7 +17,7 @@ from edgefs.errors import EdgefsError
 from edgefs.export.encoder_model import MICROSOFT, encoder_model
 from edgefs.export.probe import read_probe
 from edgefs.export.quantize import PRODUCT_LIMIT, TABLE_LIMIT, Floats, quantize
-from edgefs.export.smoothing import input_ranges, smoothing_factors
+from edgefs.export.smoothing import input_spreads, smoothing_factors
 from edgefs.model import INPUT, OUTPUT
 from edgefs.onnx_graph import Graph
 from edgefs.train.transformer import OFFSET_POSITIONS, TransformerEncoder
@@ -57,7 +57,7 @@ class _Builder:
         self.encoder, self.int8 = encoder, int8
         self.model, self.config = encoder.model, encoder.model.config
         self.kind = self.config.model_type
-        self.ranges = input_ranges(encoder, read_probe().texts) if int8 else {}
+        self.spreads = input_spreads(encoder, read_probe().texts) if int8 else {}
         activation = self.config.activation if self.kind == "distilbert" else self.config.hidden_act
         if activation != "gelu":
             raise EdgefsError(f"a model with the activation {activation} cannot be exported; only gelu can")
@@ -144,8 +144,9 @@ class _Builder:
         if not self.int8:
             return _Operand(value)
         weights = np.concatenate([_array(layer.weight) for layer in layers])
-        factors = smoothing_factors(self.ranges[layers[0]], weights)
-        value = graph.op("Mul", value, graph.constant(1 / factors))
+        mean, reach = self.spreads[layers[0]]
+        factors = smoothing_factors(reach, weights)
+        value = graph.op("Mul", graph.op("Sub", value, graph.constant(mean)), graph.constant(1 / factors))
         largest = graph.op("ReduceMax", graph.op("Abs", value), axes=[-1])
         scale = graph.op("Add", graph.op("Mul", largest, graph.constant(1 / 127)), graph.constant(1e-12))
         levels = graph.op("QuantizeLinear", graph.op("Div", value, scale), *self._unit_scale())
@@ -156,8 +157,9 @@ class _Builder:
         return self.graph.constant(1.0), self.graph.constant(np.uint8(128))
 
     def _product(self, operand: _Operand, layer: nn.Linear, factor: float = 1.0) -> str:
-        graph, matrix = self.graph, _array(layer.weight).T * factor
+        graph, matrix, bias = self.graph, _array(layer.weight).T * factor, _array(layer.bias) * factor
         if self.int8:
+            bias = bias + self.spreads[layer].mean @ matrix
             one, middle = self._unit_scale()
             values, scales = quantize(matrix * operand.smoothing, 0, PRODUCT_LIMIT)
             inputs = [operand.value, graph.constant(values), one, graph.constant(scales[0]), middle]
@@ -166,7 +168,7 @@ class _Builder:
             )
         else:
             product = graph.op("MatMul", operand.value, graph.constant(matrix))
-        return graph.op("Add", product, graph.constant(_array(layer.bias) * factor))
+        return graph.op("Add", product, graph.constant(bias))
 
     def _norm(self, value: str, layer: nn.LayerNorm) -> str:
         scale, shift = (self.graph.constant(_array(weight)) for weight in (layer.weight, layer.bias))

@@ -19,25 +19,18 @@ from edgefs.train.tart_paper import PAPER_HEAD
 SHORT = ("--max-epochs", 1, "--episodes", 2, "--ways", 3)
 
 
-@pytest.fixture
-def uncalibrated(monkeypatch):
-    """Calibrating takes seconds, and the pipeline's tests cover it."""
-    monkeypatch.setattr("edgefs.export.exporter.calibrate", lambda sets, head: head)
-
-
 @pytest.mark.parametrize("pooling", ["words", "states"])
 def test_the_published_tart_reaches_the_device_with_its_head(edgefs, fasttext_files, pooling):
     vectors = fasttext_files / "words.bin"
     edgefs("train", PROBE, "--preset", "paper", "--embeddings", vectors, "--pooling", pooling, *SHORT)
     assert "paper's head" in edgefs("export", "--quantize")
-    assert replace(Model.load("model.onnx").head, reference_cosine=0.0) == PAPER_HEAD
+    assert replace(Model.load("model.onnx").head, reference_cosine=0.0, gibberish=()) == PAPER_HEAD
     # The training texts lack the first word.
     classifier = Classifier("model.onnx").fit(["zeppelin", "fern", "soil"], ["soil", "zeppelin", "fern"])
     assert classifier.predict(["zeppelin", "fern"]).tolist() == ["soil", "zeppelin"]
     assert "paper's head" in edgefs("export", "--calibrate-on", PROBE, fails=True)
 
 
-@pytest.mark.usefixtures("uncalibrated")
 def test_amgs_trains_evaluates_exports_and_teaches(edgefs, tiny_transformer):
     assert "gate open" in edgefs("train", PROBE, "--method", "amgs", "--encoder", tiny_transformer(), *SHORT)
     evaluate = ("eval", PROBE, "--model", "checkpoint", "--ways", 4, "--shots", 1, "--episodes", 2)
@@ -65,7 +58,6 @@ def test_a_mistyped_folder_is_a_local_error(edgefs, tmp_path, name):
     assert f"{name}: no such folder" in edgefs("export", name, fails=True)
 
 
-@pytest.mark.usefixtures("uncalibrated")
 def test_export_takes_a_hugging_face_folder_and_overwrites_no_input(edgefs, tiny_transformer):
     folder = tiny_transformer()
     assert "Wrote model.onnx" in edgefs("export", folder)

@@ -12,8 +12,8 @@ from edgefs.labels import Label, label_key
 from edgefs.records import NoLabelError, ReadOptions, Record, read_records, source_name
 from edgefs.support_set import MAX_CLASSES
 
-# Only what prints back as it was typed: "007" stays a string.
-_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+# Only what prints back as it was typed: "007" stays a string. pandas writes 7 as 7.0.
+_INTEGER = re.compile(r"(0|-?[1-9][0-9]{0,17})(\.0+)?")
 
 
 def read_support(path: Path, options: ReadOptions) -> list[Record]:
@@ -76,5 +76,5 @@ def _with_integer_labels(records: list[Record]) -> list[Record]:
     """Only JSON tells 7 from "7". Elsewhere the labels are integers if all of them can be."""
     if all(record.json is None and _INTEGER.fullmatch(str(record.label)) for record in records):
         for record in records:
-            record.label = int(str(record.label))
+            record.label = int(str(record.label).partition(".")[0])
     return records

@@ -87,7 +87,8 @@ class EpisodeSampler:
         if self.max_shots < 1:
             raise EdgefsError(
                 "an episode needs at least 2 classes with at least 2 examples each; "
-                f"found {len(self._rows)} classes, {int((self._sizes > 1).sum())} of them that large"
+                f"found {len(self._rows)} class{'es' * (len(self._rows) != 1)}, "
+                f"{int((self._sizes > 1).sum())} of them that large"
             )
 
     def sample(self, rng: np.random.Generator, ways: int | None, shots: int, queries: int) -> Episode:

@@ -8,16 +8,20 @@ from collections.abc import Sequence
 Label = str | int | float | bool
 
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[_\-./:|\\]+")
+# pandas writes the integers of a column that had a gap as 1.0.
+_WHOLE_NUMBER = re.compile(r"(0|-?[1-9][0-9]*)\.0+")
 _PLACEHOLDERS = frozenset(
     ["class", "label", "category", "cat", "cluster", "group", "topic", "type", "intent", "tag", "id"]
 )
 
 
 def label_key(label: Label) -> str:
-    """What the labels of one class share: they may differ in case, outer spaces and type (1 and "1")."""
+    """What the labels of one class share: case, width, outer spaces and type (1, "1.0") may differ."""
     if isinstance(label, float) and label.is_integer():
         label = int(label)
-    return unicodedata.normalize("NFC", str(label).strip().casefold())
+    # Folding case can undo a normal form, and a normal form can bring capitals.
+    key = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", str(label)).casefold()).strip()
+    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(key)) else key
 
 
 def label_order(label: Label) -> tuple[bool, Label]:

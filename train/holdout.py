@@ -28,6 +28,7 @@ def hold_out(data: LabelledSet, rng: np.random.Generator) -> tuple[LabelledSet, 
     else:
         raise EdgefsError(
             f"training needs 2 classes of at least 4 examples, or {MIN_CLASSES} classes of at least 2; "
-            f"found {len(sizes)} classes, the largest with {sizes.max()}. `edgefs classify` needs no training"
+            f"found {len(sizes)} class{'es' * (len(sizes) != 1)}, the largest with {sizes.max()}. "
+            "`edgefs classify` needs no training"
         )
     return data.select(~held), data.select(held)

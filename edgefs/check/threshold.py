@@ -12,6 +12,8 @@ KEPT_SHARE = 0.95
 MAX_FREE = 0.5
 # Fewer answers than this say nothing of accuracy.
 MIN_ANSWERS = 10
+# Short of the target, a threshold must add this much accuracy to be worth the answers it costs.
+MIN_GAIN = 0.05
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Threshold:
 def suggest_threshold(confidence: NDArray[np.float64], right: NDArray[np.bool_]) -> Threshold | None:
     """The lowest threshold that reaches the target accuracy, or a nearly free one if that is higher.
 
-    Where none reaches the target, the highest that still leaves enough answers to judge by.
+    Where none reaches the target, the highest that still leaves enough answers to judge by, if it helps.
     """
     enough = max(MIN_ANSWERS, len(right) // 10)
     candidates = [
@@ -36,7 +38,7 @@ def suggest_threshold(confidence: NDArray[np.float64], right: NDArray[np.bool_])
         return None
     accurate = [candidate for candidate in candidates if candidate.accuracy >= TARGET_ACCURACY]
     if not accurate:
-        return candidates[-1]
+        return candidates[-1] if candidates[-1].accuracy >= right.mean() + MIN_GAIN else None
     nearly_free = [
         candidate
         for candidate in accurate

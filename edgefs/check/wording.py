@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from edgefs.check.findings import SUSPECT_ODDS, ClassResult
 from edgefs.check.report import Report
-from edgefs.check.threshold import TARGET_ACCURACY
+from edgefs.check.threshold import MIN_ANSWERS, TARGET_ACCURACY
 
 # An int is a count or a line number, a float a share.
 Cell = str | int | float | None
@@ -65,6 +65,8 @@ def method_notes(report: Report) -> list[str]:
 
 def threshold_advice(report: Report) -> str:
     threshold = report.threshold
+    if threshold is None and len(report.held.rows) >= MIN_ANSWERS:
+        return "No --min-confidence is suggested: none makes the answers clearly more accurate."
     if threshold is None:
         return "Too few examples were tested to suggest a --min-confidence."
     advice = f"Suggested --min-confidence {threshold.min_confidence:g}: it answers {threshold.answered:.0%}"

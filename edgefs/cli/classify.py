@@ -42,7 +42,7 @@ def classify(
     model: ModelFile = None,
     output: Annotated[
         Path | None,
-        Option(help="Write JSON Lines here; CSV if it ends in .csv.", show_default="standard output"),
+        Option(help="Write to this file: .jsonl, .csv or .tsv.", show_default="standard output"),
     ] = None,
     min_confidence: Annotated[
         float, Option(min=0, max=1, metavar="X", help="Predict null where the confidence is lower.")

@@ -16,6 +16,7 @@ from edgefs.episodes import EpisodeSampler
 from edgefs.errors import EdgefsError
 from edgefs.model import Model
 from edgefs.records import DEFAULT_ENCODING, ReadOptions
+from edgefs.terminal import notify
 
 
 def evaluate(
@@ -74,6 +75,9 @@ def evaluate(
     if changes and not (checkpoint and checkpoint.predictor):
         raise EdgefsError("--test-steps and --mtp-weight need a --model folder from `train --method amgs`")
     actual_ways, actual_shots = max(episode.support.shape for episode in drawn)
+    if actual_shots < shots or actual_ways < (ways or 0):
+        asked = f"{ways}-way {shots}-shot" if ways else f"{shots}-shot"
+        notify(f"Too few classes or examples for {asked}; running {actual_ways}-way {actual_shots}-shot.")
     names = "with" if label_names and head.name_weight else "without"
     print(f"{actual_ways}-way {actual_shots}-shot, {episodes} episodes, {names} label names")
     _print(evaluation.evaluate(partial(evaluation.head_answers, encoded, head, label_names), drawn))

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from edgefs.cli.next_step import print_next
 from edgefs.cli.options import DEFAULT_CHECKPOINT, GroupBy
 from edgefs.cli.read_options import Encoding, Format, LabelColumn, TextColumn
-from edgefs.output.destination import refuse_input
+from edgefs.output.destination import check_onnx_destination
 from edgefs.records import DEFAULT_ENCODING, ReadOptions
 
 
@@ -38,7 +38,7 @@ def export(
     from edgefs.train.sources import open_checkpoint
 
     in_source = [file for file in Path(source).glob("*") if file.suffix != ".onnx"]
-    refuse_input(out, [Path(source), *in_source, *(calibrate_on or [])])
+    check_onnx_destination(out, [Path(source), *in_source, *(calibrate_on or [])])
     options = ReadOptions(file_format, encoding, text_column, label_column)
     calibration = [read_labelled([path], options, group_by) for path in calibrate_on or []]
     checkpoint = open_checkpoint(source)

@@ -14,13 +14,13 @@ from edgefs.cli.read_options import Encoding, Format, LabelColumn, TextColumn
 from edgefs.datasets import read_support
 from edgefs.errors import EdgefsError
 from edgefs.model import BUNDLED
-from edgefs.output.destination import refuse_input
+from edgefs.output.destination import check_onnx_destination
 from edgefs.records import DEFAULT_ENCODING, ReadOptions
 
 
 def fit(
     support: Annotated[Path, Argument(help="Examples: a text and a label each.")],
-    out: Annotated[Path, Option(help="The classifier file to write.")],
+    out: Annotated[Path, Option(help="The classifier file to write; it ends in .onnx.")],
     model: ModelFile = None,
     label_names: LabelNames = True,
     keep_text: Annotated[
@@ -35,7 +35,7 @@ def fit(
 
     Example: edgefs fit support.jsonl --out classifier.onnx
     """
-    refuse_input(out, [support, model or BUNDLED])
+    check_onnx_destination(out, [support, model or BUNDLED])
     if is_classifier_file(support):
         raise EdgefsError(f"{support}: an ONNX file, not examples; a model goes after --model")
     examples = read_support(support, ReadOptions(file_format, encoding, text_column, label_column))

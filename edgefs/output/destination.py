@@ -13,17 +13,30 @@ from edgefs.errors import EdgefsError
 from edgefs.labels import Label
 from edgefs.output.answers import WriteAnswers
 from edgefs.output.json_lines import JsonLinesWriter
-from edgefs.records import STDIN, source_name
+from edgefs.records import STDIN, FileFormat, source_name
 from edgefs.records.options import STDIN_DESCRIPTOR
 from edgefs.records.reader import UNREADABLE_SUFFIXES
 
 DELIMITER_OF_SUFFIX = {".csv": ",", ".tsv": "\t"}
+_FORMAT_WORDS = frozenset([*FileFormat, "ndjson", "txt", "table", "excel", "xlsx", "parquet"])
 
 
 def check_destination(output: Path | None, inputs: Iterable[Path]) -> None:
-    if output and output.suffix.lower() in {".gz", *UNREADABLE_SUFFIXES}:
-        raise EdgefsError(f"{output}: cannot write {output.suffix}; end the name with .jsonl, .csv or .tsv")
+    if output:
+        endings = "end the name with .jsonl, .csv or .tsv"
+        # A .json file is one document, which JSON Lines is not.
+        if output.suffix.lower() in {".gz", ".json", *UNREADABLE_SUFFIXES}:
+            raise EdgefsError(f"{output}: cannot write {output.suffix}; {endings}")
+        if str(output).lower().lstrip(".") in _FORMAT_WORDS:
+            raise EdgefsError(f"--output takes a file's name, such as answers.csv, not a format; {endings}")
     refuse_input(output, inputs)
+
+
+def check_onnx_destination(out: Path, inputs: Iterable[Path]) -> None:
+    """Any other ending is likely a data file, named by mistake."""
+    refuse_input(out, inputs)
+    if out.suffix.lower() != ".onnx":
+        raise EdgefsError(f"{out}: --out is the ONNX file to write; end its name with .onnx")
 
 
 def refuse_input(output: Path | None, inputs: Iterable[Path]) -> None:

@@ -1,11 +1,10 @@
 """Which of a row's columns hold its text and its label."""
 
-import re
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from edgefs.errors import EdgefsError
+from edgefs.records.column_names import column_key, is_label_name, likely_texts
 from edgefs.records.options import ReadOptions
 
 NAMES_SHOWN = 8
@@ -16,17 +15,12 @@ class NoLabelError(EdgefsError):
     """Labels are needed, and the file has no place for them."""
 
 
-def column_key(name: str) -> str:
-    """What the spellings of a column's name share: `Label Name`, `label_name` and `labelName`."""
-    return re.sub(r"[\s_\-\ufeff]+", "", unicodedata.normalize("NFKC", name).casefold())
-
-
 @dataclass(frozen=True)
 class Role:
     """What a column is for. A column with the role's own name beats those with its other names."""
 
     name: str
-    other_names: frozenset[str]
+    by_other_names: Callable[[Sequence[str]], list[int]]
 
     def candidates(self, names: Sequence[str], named: str | None, options: ReadOptions) -> list[int]:
         """The places of the columns that fit best. `named` is the user's choice."""
@@ -37,7 +31,7 @@ class Role:
             if found or named not in options.optional_columns:
                 return found
         own = [place for place, key in enumerate(keys) if key == self.name]
-        return own or [place for place, key in enumerate(keys) if key in self.other_names]
+        return own or self.by_other_names(names)
 
     def missing(self, names: Sequence[str], named: str | None) -> str:
         return (
@@ -52,20 +46,8 @@ class Role:
         )
 
 
-def _role(name: str, other_names: str) -> Role:
-    return Role(name, frozenset(other_names.split()))
-
-
-TEXT = _role(
-    "text",
-    "texts sentence sentences utterance utterances query queries question message messages body content "
-    "document review comment tweet phrase example input prompt description feedback headline title subject "
-    "reviewtext messagetext commenttext tweettext fulltext",
-)
-LABEL = _role(
-    "label",
-    "labels intent category class topic tag target sentiment labelname labeltext classname intentname",
-)
+TEXT = Role("text", likely_texts)
+LABEL = Role("label", lambda names: [place for place, name in enumerate(names) if is_label_name(name)])
 
 
 @dataclass(frozen=True)
@@ -78,12 +60,14 @@ class Candidates:
 
     @classmethod
     def among(cls, names: Sequence[str], options: ReadOptions) -> "Candidates":
-        texts = TEXT.candidates(names, options.text_column, options)
         labels = LABEL.candidates(names, options.label_column, options)
         # `--label-column subject` takes that column out of the running for the text, and the reverse.
         if options.label_column is not None:
+            others = [LABEL.name if place in labels else name for place, name in enumerate(names)]
+            texts = TEXT.candidates(others, options.text_column, options)
             texts = [place for place in texts if place not in labels]
         else:
+            texts = TEXT.candidates(names, options.text_column, options)
             labels = [place for place in labels if place not in texts]
         return cls(names, texts, labels)
 

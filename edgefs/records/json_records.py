@@ -9,6 +9,7 @@ from edgefs.errors import EdgefsError
 from edgefs.labels import Label
 from edgefs.records.columns import Candidates
 from edgefs.records.json_values import Value
+from edgefs.records.json_wrappers import refuse_wrapper
 from edgefs.records.options import ReadOptions
 from edgefs.records.record import Record
 from edgefs.records.source import Source
@@ -50,6 +51,8 @@ def json_records(
         try:
             if type(fields) is not dict:
                 raise EdgefsError(f'expected an object such as {{"text": "..."}}, not {_kind(fields)}')
+            if not keys:  # Only the first object.
+                refuse_wrapper(fields, options)
             text_key, label_key = keys[tuple(fields)]
             text, label = fields.get(text_key), fields.get(label_key)
             if type(text) is not str:

@@ -5,10 +5,15 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from edgefs.records.columns import NoLabelError
 from edgefs.records.source import BLOCK_BYTES, MAX_ROW_CHARACTERS, Source, count_line_ends
 
 MAX_NESTING = 100
 _TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
+_BARE_EXAMPLE = (
+    'a bare string; write an example as {"text": "...", "label": "..."}, '
+    'and a class that has only a name as {"label": "..."}'
+)
 
 # The standard parser is the one that takes what exports really hold: integers of any size, pandas' NaN,
 # and half an emoji where a text was cut.
@@ -20,9 +25,9 @@ _LINE_BREAKS = re.compile(r"[\r\n][ \t\r\n]*")
 Value = tuple[int, Any, str]
 
 
-def json_lines(source: Source) -> Iterator[Value]:
+def json_lines(source: Source, labelled: bool) -> Iterator[Value]:
     if source.starts_with("["):  # An array, whatever the file's name says.
-        yield from json_document(source)
+        yield from json_document(source, labelled)
         return
     for number, line in enumerate(source.lines(), 1):
         # Files joined with `cat` have a byte-order mark at each seam.
@@ -38,7 +43,7 @@ def json_lines(source: Source) -> Iterator[Value]:
             yield number, value, spelling
 
 
-def json_document(source: Source) -> Iterator[Value]:
+def json_document(source: Source, labelled: bool) -> Iterator[Value]:
     """The items of an array; or values one after another, as `jq` and many `.json` exports have them."""
     cursor = _Cursor(source)
     if not cursor.skip("["):
@@ -46,9 +51,9 @@ def json_document(source: Source) -> Iterator[Value]:
             yield cursor.value()
         return
     if not cursor.skip("]"):
-        yield _as_object(*cursor.value())
+        yield _as_object(source, cursor.value(), labelled)
         while cursor.skip(","):
-            yield _as_object(*cursor.value())
+            yield _as_object(source, cursor.value(), labelled)
         if not cursor.skip("]"):
             raise source.error(cursor.line, 'not valid JSON: expected "," or "]"; is the file cut short?')
     if cursor.peek():
@@ -132,9 +137,14 @@ class _Cursor:
         return added > 0
 
 
-def _as_object(line: int, item: Any, spelling: str) -> Value:
-    """An array may hold bare texts."""
-    return (line, {"text": item}, f'{{"text": {spelling}}}') if type(item) is str else (line, item, spelling)
+def _as_object(source: Source, value: Value, labelled: bool) -> Value:
+    """An array of queries may hold bare texts."""
+    line, item, spelling = value
+    if type(item) is not str:
+        return value
+    if labelled:
+        raise source.error(line, _BARE_EXAMPLE, NoLabelError)
+    return line, {"text": item}, f'{{"text": {spelling}}}'
 
 
 def _skip(run: re.Pattern[str], text: str, place: int) -> int:

@@ -33,7 +33,7 @@ def read_records(
     source = Source(path, options.encoding, on_pause)
     match options.format or format_by_name(path):
         case FileFormat.JSON:
-            return json_records(source, json_document(source), options, labelled)
+            return json_records(source, json_document(source, labelled), options, labelled)
         case FileFormat.CSV:
             return table_records(source, CSV_DELIMITERS, options, labelled)
         case FileFormat.TSV:
@@ -43,4 +43,4 @@ def read_records(
         case FileFormat.TEXT | FileFormat.FASTTEXT:
             return fasttext_records(source, labelled)
         case _:
-            return json_records(source, json_lines(source), options, labelled)
+            return json_records(source, json_lines(source, labelled), options, labelled)

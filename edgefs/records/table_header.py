@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from edgefs.records.columns import TEXT, Candidates, column_key
+from edgefs.records.column_names import column_key
+from edgefs.records.columns import NAME_CHARACTERS_SHOWN, TEXT, Candidates
 from edgefs.records.options import ReadOptions
 from edgefs.records.source import Source
 
@@ -34,6 +35,11 @@ class Layout:
     def filled(self) -> int:
         return sum(bool(cell.strip()) for cell in self.cells)
 
+    @property
+    def reach(self) -> int:
+        """Its width without the empty cells that a spreadsheet puts after a title."""
+        return max((place for place, cell in enumerate(self.cells, 1) if cell.strip()), default=0)
+
 
 def find_table(
     source: Source, delimiters: str, options: ReadOptions, labelled: bool, has_header: bool
@@ -52,13 +58,15 @@ def find_table(
                 yield [Layout.of(len(seen), line, delimiter) for delimiter in delimiters]
 
     if has_header:
-        layout = _header(islice(rows(), MAX_TITLE_LINES + 1), options, labelled)
+        layout = _header(source, islice(rows(), MAX_TITLE_LINES + 1), options, labelled)
     else:
         layout = max(next(rows(), []), key=lambda split: len(split.cells), default=None)
     return (layout, chain(seen[layout.line - 1 :], lines)) if layout else None
 
 
-def _header(rows: Iterator[list[Layout]], options: ReadOptions, labelled: bool) -> Layout | None:
+def _header(
+    source: Source, rows: Iterator[list[Layout]], options: ReadOptions, labelled: bool
+) -> Layout | None:
     def rank(layout: Layout) -> tuple[int, int]:
         found = Candidates.among(layout.cells, options)
         return bool(found.texts) + bool(found.labels), len(layout.cells)
@@ -68,22 +76,41 @@ def _header(rows: Iterator[list[Layout]], options: ReadOptions, labelled: bool) 
         return bool(found.texts and (found.labels or not labelled))
 
     passed: list[Layout] = []
-    above = None
+    above: list[Layout] = []
     for splits in rows:
         layout = max(splits, key=rank)
         # In the body of a table whose header we do not know, "question" is a value and not a name.
-        in_body = above is not None and _continues(above, layout) and rank(layout)[0] < 2
-        above = layout
-        if in_body:
-            continue
-        if not will_do(layout):
-            passed.append(layout)
-        elif _may_be_title(layout, options):
-            below = max(next(rows, [layout]), key=rank)
-            return below if will_do(below) and below.filled > 1 and not below.padded else layout
-        else:
+        in_body = bool(above) and _continues(above[-1], layout) and rank(layout)[0] < 2
+        if not in_body and will_do(layout):
+            if _may_be_title(layout, options):
+                below = max(next(rows, [layout]), key=rank)
+                is_header = will_do(below) and below.filled > 1 and not below.padded
+                if is_header or _overhangs(below, layout):
+                    layout = below
+            if above and _may_be_data(above, layout, options):
+                raise source.error(
+                    above[0].line,
+                    f'line {layout.line} ("{layout.delimiter.join(layout.cells)[:NAME_CHARACTERS_SHOWN]}") '
+                    "could be the header, but the rows above it look like data. "
+                    'Delete them if they are a title; if not, start the file with a header that has "text"',
+                )
             return layout
-    return max(passed, key=rank, default=None)
+        if not in_body:
+            passed.append(layout)
+        above.append(layout)
+    return max(passed, key=lambda layout: (rank(layout)[0], layout.reach), default=None)
+
+
+def _overhangs(below: Layout, title: Layout) -> bool:
+    """`Feedback;;` is a title if the next row fills its empty columns."""
+    return below.delimiter == title.delimiter and title.reach < below.reach <= len(title.cells)
+
+
+def _may_be_data(above: list[Layout], header: Layout, options: ReadOptions) -> bool:
+    """Whether the rows above a header are shaped like those below it."""
+    if _continues(above[-1], header) or _may_be_title(header, options):
+        return True
+    return header.filled == 1 and len(above) > 1 and above[-1].line + 1 == header.line
 
 
 def _continues(above: Layout, layout: Layout) -> bool:

@@ -4,7 +4,8 @@ import csv
 from collections.abc import Iterator, Sequence
 
 from edgefs.errors import EdgefsError
-from edgefs.records.columns import Candidates
+from edgefs.records.column_names import column_key, is_label_name, is_text_name
+from edgefs.records.columns import TEXT, Candidates
 from edgefs.records.options import ReadOptions
 from edgefs.records.record import Record
 from edgefs.records.source import MAX_ROW_CHARACTERS, Source
@@ -32,6 +33,8 @@ def table_records(source: Source, delimiters: str, options: ReadOptions, labelle
     width = len(names)
     # Spreadsheets save empty columns to the right of a table.
     named_width = max(place for place, name in enumerate(header) if name.strip()) + 1
+    if not has_header and _is_header(source, layout, text_place, label_place):
+        header = layout.cells  # Skipped below, as a repeated one is.
 
     for line, cells in rows:
         if cells == header or not "".join(cells).strip():  # Joined files repeat their header.
@@ -51,13 +54,30 @@ def table_records(source: Source, delimiters: str, options: ReadOptions, labelle
         yield Record(line, text, label, dict(zip(names, cells, strict=False)))
 
 
+def _is_header(source: Source, first: Layout, text_place: int | None, label_place: int | None) -> bool:
+    """People count columns in a table that has a header, too."""
+    text = "" if text_place is None else first.cells[text_place]
+    label = "" if label_place is None else first.cells[label_place]
+    if column_key(text) == TEXT.name or (is_text_name(text) and is_label_name(label)):
+        return True
+    if is_text_name(text) or is_label_name(label):
+        raise source.error(
+            first.line,
+            "this row could be a header, but columns given by number say there is none. "
+            "Give the columns by name, after adding a header if this row is data",
+        )
+    return False
+
+
 def _rows(source: Source, layout: Layout, lines: Iterator[str]) -> Iterator[tuple[int, list[str]]]:
     """Each row's first line and its cells."""
-    start, latest, characters = layout.line, "", 0
+    start, characters = layout.line, 0
+    row_lines: list[str] = []
 
     def watched_lines() -> Iterator[str]:
-        nonlocal latest, characters
+        nonlocal characters
         for latest in lines:
+            row_lines.append(latest)
             characters += len(latest)
             if characters > MAX_ROW_CHARACTERS:
                 raise source.error(start, f"{_BAD_QUOTE}, or it is over {MAX_ROW_CHARACTERS:,} characters")
@@ -69,15 +89,34 @@ def _rows(source: Source, layout: Layout, lines: Iterator[str]) -> Iterator[tupl
     while True:
         try:
             for cells in reader:
+                if len(row_lines) > 1 and _are_whole_rows(row_lines, layout.delimiter, len(cells)):
+                    raise source.error(
+                        start,
+                        f"a quote here closes on line {start + len(row_lines) - 1}, joining lines that look "
+                        'like separate rows. Delete the stray quote, or quote its cell and write it as ""; '
+                        "if they are one text, save the file as JSON Lines",
+                    )
                 yield start, cells
+                row_lines.clear()
                 start, characters = layout.line + reader.line_num, 0
             return
         except csv.Error as error:
             # Many TSV files are written with no quoting, so `"Yes" he said` is only a text.
             if layout.delimiter != "\t" or layout.line + reader.line_num > start + 1:
                 raise source.error(start, f'{_BAD_QUOTE}. Inside a quoted cell, write " as ""') from error
-            yield start, latest.rstrip("\r\n").split("\t")
+            yield start, row_lines.pop().rstrip("\r\n").split("\t")
             start, characters = start + 1, 0
+
+
+def _are_whole_rows(lines: Sequence[str], delimiter: str, width: int) -> bool:
+    """Whether each line of a quoted cell would be a row if the quotes were only characters."""
+    rows = [line.rstrip("\r\n").split(delimiter) for line in lines if line.strip()]
+    if width == 1 or any(len(cells) != width for cells in rows):
+        return False
+    if delimiter == "\t":  # In a real text, tabs indent.
+        return not all(cells[0] in {"", '"'} for cells in rows[1:])
+    # In a real text, a comma ends its line or has a space after it.
+    return all(cells[-1] and not any(cell.startswith(" ") for cell in cells) for cells in rows)
 
 
 def _distinct_names(header: Sequence[str]) -> list[str]:

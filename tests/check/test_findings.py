@@ -62,7 +62,13 @@ def test_an_accurate_set_gets_a_threshold_that_costs_little(confidence, expected
     assert suggest_threshold(*answers((confidence, True, 20))) == Threshold(expected, 1.0, 1.0)
 
 
+def test_short_of_the_target_only_a_threshold_that_helps_is_suggested():
+    assert suggest_threshold(*answers((0.82, False, 10), (0.82, True, 5))) is None
+    found = suggest_threshold(*answers((0.3, False, 20), (0.82, False, 4), (0.82, True, 16)))
+    assert found == Threshold(0.8, answered=0.5, accuracy=0.8)
+
+
 def test_a_few_lucky_answers_do_not_set_the_threshold():
     found = suggest_threshold(*answers((0.52, False, 20), (0.52, True, 20), (0.99, True, 3)))
-    assert found.min_confidence == 0.5 and found.accuracy < 0.9
+    assert found is None
     assert suggest_threshold(*answers((0.9, True, 9))) is None

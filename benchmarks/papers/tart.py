@@ -53,9 +53,7 @@ class Variant:
     trained: bool = True
     transform: bool = True
     drr_weight: float = 0.5
-    pooling: Literal["words", "states"] = "words"
     table: Literal["given", "rarity", "whitened"] = "given"
-    longer: int = 1
     sees_test_classes: bool = False
 
 
@@ -70,8 +68,6 @@ GAP = {
     "Vectors scaled by rarity": Variant(table="rarity"),
     "Vectors whitened": Variant(table="whitened"),
     "Trained on the test classes": Variant(sees_test_classes=True),
-    "Pooled states": Variant(pooling="states"),
-    "Three times the episodes": Variant(longer=3),
 }
 
 
@@ -109,7 +105,7 @@ def measure(
     parts, vectors = load(arguments.data, name, arguments.vectors, arguments.full)
     training, validation, test = parts.values()
     torch.manual_seed(settings.seed)
-    encoder = word_encoder(altered(vectors, variant.table, training.texts), variant.pooling)
+    encoder = word_encoder(altered(vectors, variant.table, training.texts), "words")
     encoder.to(choose_device(arguments.device)).table.requires_grad_(False)
     if variant.sees_test_classes:
         training = validation = test
@@ -141,7 +137,7 @@ def figures(arguments: Namespace, name: str, variant: Variant, shots: int) -> li
     found = []
     for seed in range(arguments.seeds or (5 if arguments.full else 1)):
         settings = replace(settings, transform=variant.transform, drr_weight=variant.drr_weight, seed=seed)
-        schedule = Schedule(epochs * variant.longer, RATE, decay=False, seed=seed)
+        schedule = Schedule(epochs, RATE, decay=False, seed=seed)
         key = [name, Path(arguments.vectors).name, variant, settings, schedule]
         result = remembered(
             arguments.work, key, partial(measure, arguments, name, variant, settings, schedule)

@@ -1,4 +1,4 @@
-"""What a user gains from `edgefs train` and `edgefs distill`, each run with its defaults."""
+"""What a user gains from `edgefs train` and `edgefs distill`."""
 
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,14 @@ from edgefs.model import Model
 from edgefs.train.sources import open_checkpoint
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+STRONGER_TEACHER = [
+    "--teacher",
+    "sentence-transformers/all-mpnet-base-v2",
+    "--variations",
+    25_000,
+    "--max-epochs",
+    10,
+]
 
 
 def exported(checkpoint: Path | str, out: Path, *options: str) -> Path:
@@ -47,12 +55,16 @@ def train(data: Path, work: Path) -> None:
 
 
 def domain(data: Path, work: Path) -> None:
-    texts, out = work / "banking.txt", work / "adapted"
+    texts = work / "banking.txt"
     write_lines(texts, [" ".join(row["text"].split()) for row in read_rows(data, "banking77", split="train")])
-    used = run_measured([*EDGEFS, "distill", texts, "--out", out])
+    models: dict[str, Path | None] = {"Bundled": None}
+    for name, options in {"adapted": [], "adapted_mpnet": STRONGER_TEACHER}.items():
+        used = run_measured([*EDGEFS, "distill", texts, "--out", work / name, *options])
+        models[f"{name} ({used})"] = exported(work / name, work / f"{name}.onnx", "--quantize")
     # Examples and queries both come from the test rows, which the distillation never saw.
-    task = sampled_task("banking77", labelled(read_rows(data, "banking77", split="test")), None, 5, 20)
-    compare(task, {"Bundled": None, f"Adapted ({used})": exported(out, work / "adapted.onnx", "--quantize")})
+    compare(
+        sampled_task("banking77", labelled(read_rows(data, "banking77", split="test")), None, 5, 20), models
+    )
 
 
 def german(data: Path, work: Path) -> None:

@@ -1,4 +1,4 @@
-"""The public data sets, from a folder laid out as docs/benchmarks.md describes."""
+"""The public data sets, from a folder laid out as docs/data.md describes."""
 
 import json
 from argparse import ArgumentParser

@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from edgefs.episodes import EpisodeSampler
 from edgefs.evaluation import EncodedSet, Vectors, episode_support
-from edgefs.head import HeadSettings, cosine_scores, fit_head, fit_probability, normalize
+from edgefs.head import HeadSettings, Scalar, cosine_scores, fit_head, fit_probability, normalize
 
 WAYS = (1, 2, 2, 3, 5, 5, 5, 10, 20, 50, 150)
 SHOTS = (0, 1, 1, 1, 1, 2, 3, 5, 5, 5, 5, 10, 20, 50)
@@ -88,9 +88,8 @@ def calibrate(
         optimizer.param_groups[0]["lr"] = 0.02 * (1 - step / steps)
         optimizer.step()
     learnt = _moved(start, moves.detach())
-    return replace(
-        learnt, **{name: round(float(getattr(learnt, name)), 5) for name in (*POSITIVE, *STEP_SIZES)}
-    )
+    rounded: dict[str, Scalar] = {n: round(float(getattr(learnt, n)), 5) for n in (*POSITIVE, *STEP_SIZES)}
+    return replace(learnt, **rounded)
 
 
 def _loss(logits: Tensor, fits: Tensor, answers: Tensor) -> Tensor:

@@ -57,6 +57,11 @@ class Variant:
     sees_test_classes: bool = False
 
 
+@dataclass(frozen=True)
+class Longer(Variant):
+    times: int = 5  # As many epochs.
+
+
 METHODS = {
     "Untrained encoder": Variant(trained=False),
     "Prototypical network": Variant(transform=False, drr_weight=0.0),
@@ -67,6 +72,7 @@ GAP = {
     "TART": Variant(),
     "Vectors scaled by rarity": Variant(table="rarity"),
     "Vectors whitened": Variant(table="whitened"),
+    "Five times the training": Longer(),
     "Trained on the test classes": Variant(sees_test_classes=True),
 }
 
@@ -134,6 +140,7 @@ def figures(arguments: Namespace, name: str, variant: Variant, shots: int) -> li
         settings, epochs = PaperSettings(100, WAYS, SHOTS, 5), 4
     else:
         settings, epochs = PaperSettings(70, WAYS, SHOTS, 3), 3
+    epochs *= variant.times if isinstance(variant, Longer) else 1
     found = []
     for seed in range(arguments.seeds or (5 if arguments.full else 1)):
         settings = replace(settings, transform=variant.transform, drr_weight=variant.drr_weight, seed=seed)

@@ -1,10 +1,11 @@
-"""Run a command as a user would, and see what it took."""
+"""What a call takes, or a command run as a user would run it."""
 
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from time import perf_counter
 
 EDGEFS = [str(Path(sys.executable).with_name("edgefs"))]
 # A child's peak memory starts at its parent's, so a small process stands between this one and the command.
@@ -24,6 +25,12 @@ class Usage:
 
     def __str__(self) -> str:
         return f"{self.seconds:.1f} s, {self.megabytes:,.0f} MB"
+
+
+def seconds(action: Callable[..., object], *arguments: object) -> float:
+    start = perf_counter()
+    action(*arguments)
+    return perf_counter() - start
 
 
 def run_measured(command: Sequence[object]) -> Usage:

@@ -14,10 +14,9 @@ import numpy as np
 from packaging.requirements import Requirement
 from threadpoolctl import threadpool_limits
 
-from benchmarks.process import EDGEFS, run_measured
+from benchmarks.process import EDGEFS, run_measured, seconds
 from benchmarks.report import print_table
 from benchmarks.sets import benchmark_parser
-from benchmarks.speed import seconds
 from benchmarks.workload import Workload, write_jsonl
 from edgefs import Classifier
 

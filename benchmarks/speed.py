@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import peers
 from benchmarks.picture import Point, draw
+from benchmarks.process import seconds
 from benchmarks.report import print_table
 from benchmarks.sets import benchmark_parser
 from benchmarks.workload import Workload
@@ -66,12 +67,6 @@ def systems(work: Workload, cache: Path) -> dict[str, Callable[[], System]]:
         "fastText": fasttext,
         "SetFit": setfit,
     }
-
-
-def seconds(action: Callable[..., object], *arguments: object) -> float:
-    start = perf_counter()
-    action(*arguments)
-    return perf_counter() - start
 
 
 def measure(work: Workload, chosen: dict[str, System]) -> dict[str, dict[str, float]]:

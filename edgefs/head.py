@@ -135,19 +135,23 @@ def is_refinable(examples: int, ways: int) -> bool:
     return 0 < examples <= MAX_REFINED_EXAMPLES and examples * ways <= MAX_REFINED_SCORES
 
 
-def refined(xp: ModuleType, start: Array, rows: Array, weights: Array, sums: Array, anchor: Scalar) -> Array:
+def refined(
+    xp: ModuleType, start: Array, rows: Array, weights: Array, sums: Array, sizes: Array, anchor: Scalar
+) -> Array:
     """Descend the cross-entropy of the weighted `rows` from `start`, (D, N), plus anchor · |W − start|² / 2.
 
     Class means alone cannot place the border between close classes, however many examples there are.
     The steps are Nesterov's, scaled by a bound on the curvature, so there is no rate to choose.
+    The classes' `sizes` go into the logits, so that W itself does not learn to favour the large ones.
     """
     weighted = (weights * rows).mT
     curvature = weighted @ rows / 3
     step = xp.linalg.inv(curvature + anchor * _eye_like(xp, curvature))
+    head_start = 2 * xp.log(sizes.mT + TINY)  # Once for their number, once for their better-known means.
     change = previous = xp.zeros_like(start)
     for count in range(REFINEMENT_STEPS):
         ahead = change + (change - previous) * (count / (count + 3))
-        gradient = weighted @ _softmax(xp, rows @ (start + ahead)) - sums.mT + anchor * ahead
+        gradient = weighted @ _softmax(xp, rows @ (start + ahead) + head_start) - sums.mT + anchor * ahead
         previous, change = change, ahead - step @ gradient
     return start + change
 
@@ -164,7 +168,8 @@ def fit_head(xp: ModuleType, support: Support, settings: HeadSettings) -> Head:
     ways = support.sums.shape[-2]
     weights = name_weights(xp, support, settings)
     sums = support.sums + weights * support.names
-    means = sums / (support.counts + weights + TINY)
+    sizes = support.counts + weights
+    means = sums / (sizes + TINY)
     examples = _total(support.counts)
     shots = (examples / ways).clip(1, None)
 
@@ -183,9 +188,10 @@ def fit_head(xp: ModuleType, support: Support, settings: HeadSettings) -> Head:
     if support.examples is not None and settings.refinement and ways > 1:
         rows = xp.concatenate([support.examples, support.names], axis=-2) - centre
         row_weights = xp.concatenate([xp.ones_like(support.examples[..., :1]), weights], axis=-2)
-        centred_sums = sums - (support.counts + weights) * centre
         anchor = settings.anchor * xp.exp(settings.anchor_by_cohesion * alike)
-        logit_weights = refined(xp, inverse * settings.refinement, rows, row_weights, centred_sums, anchor)
+        logit_weights = refined(
+            xp, inverse * settings.refinement, rows, row_weights, sums - sizes * centre, sizes, anchor
+        )
         inverse = logit_weights / settings.refinement
     own, shared = reference_rows(ways, settings.reference_cosine)
     transform = _times_references(inverse, own, shared)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from edgefs.evaluation import episode_support
 from edgefs.head import (
     HeadSettings,
+    Support,
     class_probabilities,
     cosine_scores,
     fit_head,
@@ -96,6 +97,23 @@ def test_refining_separates_examples_that_the_means_cannot():
         return -np.log(probabilities[np.arange(len(rows)), answers]).mean()
 
     assert surprise(HeadSettings()) < 0.95 * surprise(HeadSettings(refinement=0.0))
+
+
+def test_refining_does_not_favour_large_classes():
+    examples, _, _ = clusters(10, 80, noise=2)
+    kept = [rows[: 3 if index % 2 else 40] for index, rows in enumerate(examples)]
+    flat, counts = np.concatenate(kept), np.array([[len(rows)] for rows in kept], float)
+    support = Support(
+        np.stack([rows.sum(axis=0) for rows in kept]), counts, np.zeros((10, WIDTH)), flat.T @ flat, flat
+    )
+
+    def recall_of_small_classes(head_settings):
+        scores = cosine_scores(
+            np, fit_head(np, support, head_settings), examples[1::2, 40:].reshape(-1, WIDTH)
+        )
+        return np.mean(scores.argmax(axis=1) == np.repeat(range(1, 10, 2), 40))
+
+    assert recall_of_small_classes(HeadSettings()) >= recall_of_small_classes(HeadSettings(refinement=0.0))
 
 
 def test_names_count_less_when_the_examples_do_not_bear_them_out():

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.report import print_table
 from benchmarks.sets import PAPER_SETS, benchmark_parser, load_classes
 from edgefs.check.examples import Examples
 from edgefs.check.findings import SUSPECT_ODDS, suspects
@@ -56,8 +57,7 @@ def main() -> None:
     arguments = parser.parse_args()
     model, rng = Model.load(arguments.model), np.random.default_rng(0)
 
-    print("| Precision / recall, % | 5 classes × 5 | Every class × 10 | Flagged with no flips, % |")
-    print("|---|---|---|---|")
+    table = []
     totals, all_clean = [Tally() for _ in SHAPES], []
     for name in PAPER_SETS:
         data = load_classes(arguments.data, name, *arguments.classes)
@@ -74,8 +74,11 @@ def main() -> None:
                     counted.flagged.extend(flagged)
                 clean += flag(data, rows, episode.classes[answers], model, arguments.odds).tolist()
         all_clean += clean
-        print(f"| {name} | {' | '.join(tally.scores for tally in tallies)} | {100 * np.mean(clean):.1f} |")
-    print(f"| All | {' | '.join(total.scores for total in totals)} | {100 * np.mean(all_clean):.1f} |")
+        table.append([name, *(tally.scores for tally in tallies), f"{100 * np.mean(clean):.1f}"])
+    table.append(["All", *(total.scores for total in totals), f"{100 * np.mean(all_clean):.1f}"])
+    print_table(
+        ["Precision / recall, %", "5 classes × 5", "Every class × 10", "Flagged with no flips, %"], table
+    )
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import random
 
+from benchmarks.report import print_table
 from benchmarks.sets import benchmark_parser, read_rows
 from edgefs.check.language import foreign_text
 from edgefs.model import Model
@@ -19,15 +20,15 @@ def main() -> None:
     sets = {f"xsid {code}": read_rows(arguments.data, "xsid", lang=code, split="val") for code in LANGUAGES}
     sets |= {name: read_rows(arguments.data, name) for name in HARD_ENGLISH}
 
-    print(f"| Warned, % | {' | '.join(f'{size} texts' for size in SIZES)} |")
-    print("|---" * (1 + len(SIZES)) + "|")
+    table = []
     for name, rows in sets.items():
         texts = [row["text"] for row in rows]
         warned = [
             sum(foreign_text(rng.sample(texts, size), tokenizer) is not None for _ in range(DRAWS))
             for size in SIZES
         ]
-        print(f"| {name} | {' | '.join(f'{100 * count / DRAWS:.0f}' for count in warned)} |")
+        table.append([name, *(f"{100 * count / DRAWS:.0f}" for count in warned)])
+    print_table(["Warned, %", *(f"{size} texts" for size in SIZES)], table)
 
 
 if __name__ == "__main__":

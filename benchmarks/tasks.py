@@ -34,18 +34,19 @@ class Task:
 def all_way_task(data: Path, source: str, shots: int, episodes: int = 10) -> Task:
     """Examples from the set's train rows; every one of its test rows is a query."""
     train, test = (read_rows(data, source, split=split) for split in ("train", "test"))
-    both, rng = labelled(train + test), np.random.default_rng(0)
+    both = labelled(train + test)
     sampler = EpisodeSampler(both.classes[: len(train)], both.groups)
     queries = np.arange(len(train), len(both.texts))
-    drawn = [sampler.sample(rng, None, shots, 0) for _ in range(episodes)]
+    drawn = sampler.draw(0, episodes, None, shots, 0)
     places = [np.argsort(episode.classes)[both.classes[queries]] for episode in drawn]
     asked = [replace(e, queries=queries, answers=answers) for e, answers in zip(drawn, places, strict=True)]
     return Task(source, both, asked)
 
 
 def sampled_task(source: str, data: LabelledSet, ways: int | None, shots: int, episodes: int) -> Task:
-    sampler, rng = EpisodeSampler(data.classes, data.groups), np.random.default_rng(0)
-    return Task(source, data, [sampler.sample(rng, ways, shots, QUERIES) for _ in range(episodes)])
+    return Task(
+        source, data, EpisodeSampler(data.classes, data.groups).draw(0, episodes, ways, shots, QUERIES)
+    )
 
 
 def sample_of(data: LabelledSet) -> LabelledSet:

@@ -91,6 +91,13 @@ class EpisodeSampler:
                 f"{int((self._sizes > 1).sum())} of them that large"
             )
 
+    def draw(
+        self, seed: int | Sequence[int], count: int, ways: int | None, shots: int, queries: int
+    ) -> list[Episode]:
+        """`count` episodes of one shape: the same ones for the same seed."""
+        rng = np.random.default_rng(seed)
+        return [self.sample(rng, ways, shots, queries) for _ in range(count)]
+
     def sample(self, rng: np.random.Generator, ways: int | None, shots: int, queries: int) -> Episode:
         """`ways` classes (None: all of a group), each with `shots` examples and up to `queries` queries."""
         shots = min(shots, self.max_shots)

@@ -36,11 +36,12 @@ def check_parity(encoder: Encoder, model: Model, probe: LabelledSet, int8: bool)
             f"the exported model differs from the checkpoint (cosine {cosine:.4f}, error {error:.1e}), "
             f"so nothing was written{remedy}"
         )
-    rng, sampler = np.random.default_rng(0), EpisodeSampler(probe.classes, probe.groups)
     before, after = EncodedSet.of(probe, encoder.encode), EncodedSet.of(probe, model.encode)
     same = [
         head_answers(before, model.head, True, episode)[0]
         == head_answers(after, model.head, True, episode)[0]
-        for episode in (sampler.sample(rng, None, 2, 10) for _ in range(EPISODES))
+        for episode in EpisodeSampler(probe.classes, probe.groups).draw(
+            0, EPISODES, ways=None, shots=2, queries=10
+        )
     ]
     return Parity(error, cosine, float(np.concatenate(same).mean()))

@@ -3,8 +3,6 @@
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from edgefs.datasets import read_labelled
 from edgefs.episodes import EpisodeSampler, LabelledSet
 from edgefs.evaluation import EncodedSet, evaluate, head_answers
@@ -21,6 +19,5 @@ def read_probe() -> LabelledSet:
 
 def understands(probe: EncodedSet) -> bool:
     """An encoder for another language does not, and calibrating it here would teach it to doubt itself."""
-    sampler, rng = EpisodeSampler(probe.classes, probe.groups), np.random.default_rng(0)
-    episodes = [sampler.sample(rng, None, 3, 3) for _ in range(60)]
+    episodes = EpisodeSampler(probe.classes, probe.groups).draw(0, 60, ways=None, shots=3, queries=3)
     return evaluate(partial(head_answers, probe, HeadSettings(), False), episodes).accuracy >= MIN_ACCURACY

@@ -44,8 +44,9 @@ def remembered(work: Path, settings: Sequence[object], compute: Callable[[Path],
 
 def draw_episodes(data: LabelledSet, ways: int, shots: int, count: int, seed: int) -> list[Episode]:
     """The same for every method, so that their differences can be paired."""
-    sampler, rng = EpisodeSampler(data.classes, data.groups), np.random.default_rng([seed, ways, shots])
-    return [sampler.sample(rng, ways, shots, TEST_QUERIES) for _ in range(count)]
+    return EpisodeSampler(data.classes, data.groups).draw(
+        [seed, ways, shots], count, ways, shots, TEST_QUERIES
+    )
 
 
 def accuracies(answer: Callable[[Episode], Answers], episodes: Iterable[Episode]) -> list[float]:

@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 from typer import Argument, Option
 
 from edgefs import evaluation
@@ -56,8 +55,7 @@ def evaluate(
     labelled = read_labelled([data], ReadOptions(file_format, encoding, text_column, label_column), group_by)
     if splits:
         labelled = read_split(labelled, splits, "test")
-    sampler, rng = EpisodeSampler(labelled.classes, labelled.groups), np.random.default_rng(seed)
-    drawn = [sampler.sample(rng, ways, shots, queries) for _ in range(episodes)]
+    drawn = EpisodeSampler(labelled.classes, labelled.groups).draw(seed, episodes, ways, shots, queries)
     checkpoint = None
     if model and model.is_dir():
         from edgefs.train.checkpoint import Checkpoint
